@@ -1,0 +1,1 @@
+"""All Numba code, one algorithm a file. Kernels trust their callers: arrays in, arrays out."""

@@ -1,0 +1,308 @@
+"""Explicit vectors for kernels whose loops the compiler will not vectorise by itself.
+
+A vector is an LLVM vector, so the same source runs on AVX-512, AVX2 and NEON. Arithmetic, bitwise
+and comparison operators work lane by lane, as do `min`, `max` and `abs`; a scalar operand is cast
+to the vector's type and repeated. Integers wrap, and never widen as Numba's scalars do. Lane counts
+must be compile-time constants. Memory accesses obey `NUMBA_BOUNDSCHECK`.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+Vector = Any
+"""The annotation for a vector, which exists only in compiled code."""
+
+LANES = 16
+"""Lanes of float32 in the widest register; narrower CPUs use two or four registers."""
+
+_INT32 = ir.IntType(32)
+_FLOAT_FLAGS = ("contract", "nsz")
+
+
+class VectorType(types.Type):
+    def __init__(self, dtype: Any, lanes: int) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        self.is_float = isinstance(dtype, types.Float)
+        self.is_signed = getattr(dtype, "signed", False)
+        self.bits = getattr(dtype, "bitwidth", 1)
+        super().__init__(f"Vector({dtype} x {lanes})")
+
+    @property
+    def llvm(self) -> ir.VectorType:
+        floats = {32: ir.FloatType(), 64: ir.DoubleType()}
+        return ir.VectorType(
+            floats[self.bits] if self.is_float else ir.IntType(self.bits), self.lanes
+        )
+
+    @property
+    def suffix(self) -> str:
+        return f"v{self.lanes}{'f' if self.is_float else 'i'}{self.bits}"
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        super().__init__(manager, vector, vector.llvm)
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any:
+    signature = ir.FunctionType(result, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
+    return builder.call(function, args, **flags)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
+    order = list(order)
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(order))(order))
+
+
+def _as_vector(context: Any, builder: Any, value: Any, given: Any, vector: VectorType) -> Any:
+    if isinstance(given, VectorType):
+        return value
+    scalar = context.cast(builder, value, given, vector.dtype)
+    first = builder.insert_element(vector.llvm(ir.Undefined), scalar, _INT32(0))
+    return _shuffle(builder, first, first, [0] * vector.lanes)
+
+
+def _common_type(a: Any, b: Any) -> VectorType | None:
+    for vector, other in ((a, b), (b, a)):
+        if isinstance(vector, VectorType) and (other == vector or isinstance(other, types.Number)):
+            return vector
+    return None
+
+
+def _binary(functions: list[Any], emit: Callable[..., Any], *, compares: bool = False) -> None:
+    def infer(a: Any, b: Any) -> VectorType | None:
+        vector = _common_type(a, b)
+        return VectorType(types.boolean, vector.lanes) if vector and compares else vector
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector: Any = _common_type(*signature.args)
+        a, b = (_as_vector(context, builder, args[i], signature.args[i], vector) for i in (0, 1))
+        return emit(builder, vector, a, b)
+
+    for function in functions:
+        type_callable(function)(lambda context: infer)
+        lower_builtin(function, VectorType, VectorType)(lower)
+        lower_builtin(function, VectorType, types.Number)(lower)
+        lower_builtin(function, types.Number, VectorType)(lower)
+
+
+def _arithmetic(name: str, real: str, signed: str, unsigned: str) -> None:
+    def emit(builder: Any, vector: VectorType, a: Any, b: Any) -> Any:
+        if vector.is_float:
+            return getattr(builder, real)(a, b, flags=_FLOAT_FLAGS)
+        return getattr(builder, signed if vector.is_signed else unsigned)(a, b)
+
+    _binary([getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")], emit)
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    def emit(builder: Any, vector: VectorType, a: Any, b: Any) -> Any:
+        integers = builder.icmp_signed if vector.is_signed else builder.icmp_unsigned
+        return (builder.fcmp_ordered if vector.is_float else integers)(symbol, a, b)
+
+    return emit
+
+
+def _extreme(symbol: str) -> Callable[..., Any]:
+    compare = _comparison(symbol)
+    return lambda builder, vector, a, b: builder.select(compare(builder, vector, a, b), a, b)
+
+
+_arithmetic("add", "fadd", "add", "add")
+_arithmetic("sub", "fsub", "sub", "sub")
+_arithmetic("mul", "fmul", "mul", "mul")
+_arithmetic("truediv", "fdiv", "", "")
+_arithmetic("and", "", "and_", "and_")
+_arithmetic("or", "", "or_", "or_")
+_arithmetic("xor", "", "xor", "xor")
+_arithmetic("lshift", "", "shl", "shl")
+_arithmetic("rshift", "", "ashr", "lshr")
+for _name, _symbol in {
+    "lt": "<",
+    "le": "<=",
+    "eq": "==",
+    "ne": "!=",
+    "ge": ">=",
+    "gt": ">",
+}.items():
+    _binary([getattr(operator, _name)], _comparison(_symbol), compares=True)
+_binary([min], _extreme("<"))
+_binary([max], _extreme(">"))
+
+
+@type_callable(abs)
+def _infer_abs(context: Any) -> Callable[..., Any]:
+    return lambda value: value if isinstance(value, VectorType) else None
+
+
+@lower_builtin(abs, VectorType)
+def _lower_abs(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    vector = signature.return_type
+    if vector.is_float:
+        return _call(builder, f"fabs.{vector.suffix}", vector.llvm, *args)
+    return _call(builder, f"abs.{vector.suffix}", vector.llvm, *args, cgutils.false_bit)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, vector: VectorType) -> Any:
+    """A pointer to the vector at `array[index]`, where these are the first two arguments."""
+    array_type, index_type = signature.args[:2]
+    array = context.make_array(array_type)(context, builder, args[0])
+    if isinstance(index_type, types.BaseTuple):
+        parts = zip(cgutils.unpack_tuple(builder, args[1]), index_type, strict=True)
+        index = [context.cast(builder, value, given, types.intp) for value, given in parts]
+        pointer = cgutils.get_item_pointer(context, builder, array_type, array, index, False, True)
+    else:
+        pointer = builder.gep(array.data, [context.cast(builder, args[1], index_type, types.intp)])
+    if context.enable_boundscheck:
+        start, base = (builder.ptrtoint(p, cgutils.intp_t) for p in (pointer, array.data))
+        first = builder.sdiv(builder.sub(start, base), array.itemsize)
+        for item in (first, builder.add(first, first.type(vector.lanes - 1))):
+            cgutils.do_boundscheck(context, builder, item, array.nitems)
+    return builder.bitcast(pointer, vector.llvm.as_pointer())
+
+
+@intrinsic(prefer_literal=True)
+def load(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """`lanes` consecutive items of a C-contiguous array, from a flat or a full tuple index."""
+    if not isinstance(lanes, types.IntegerLiteral) or array.layout != "C":
+        return None
+    vector = VectorType(array.dtype, lanes.literal_value)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args, vector), align=1)
+
+    return vector(array, index, lanes), lower
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Write a vector where `load` would read it."""
+    if vector.dtype != array.dtype or array.layout != "C":
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args, vector), align=1)
+
+    return types.void(array, index, vector), lower
+
+
+@intrinsic(prefer_literal=True)
+def splat(typing: Any, value: Any, lanes: Any) -> Any:
+    """A vector of `lanes` copies of a scalar, of the scalar's type."""
+    if not isinstance(lanes, types.IntegerLiteral):
+        return None
+    vector = VectorType(types.unliteral(value), lanes.literal_value)
+    return vector(value, lanes), lambda c, b, _, args: _as_vector(c, b, args[0], value, vector)
+
+
+@intrinsic(prefer_literal=True)
+def iota(typing: Any, lanes: Any) -> Any:
+    """The int32 vector 0, 1, 2, ..."""
+    if not isinstance(lanes, types.IntegerLiteral):
+        return None
+    vector = VectorType(types.int32, lanes.literal_value)
+    return vector(lanes), lambda *_: vector.llvm(list(range(vector.lanes)))
+
+
+@intrinsic
+def where(typing: Any, mask: Any, a: Any, b: Any) -> Any:
+    """`a` in the lanes where a comparison held, else `b`. One of them may be a scalar."""
+    vector: Any = _common_type(a, b)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        both = (_as_vector(context, builder, args[i], signature.args[i], vector) for i in (1, 2))
+        return builder.select(args[0], *both)
+
+    return vector and (vector(mask, a, b), lower)
+
+
+@intrinsic
+def convert(typing: Any, vector: Any, dtype: Any) -> Any:
+    """Cast each lane to a NumPy scalar type, as C would."""
+    result = VectorType(dtype.instance_type, vector.lanes)
+    wider = result.bits > vector.bits
+    if vector.is_float and result.is_float:
+        cast = "fpext" if wider else "fptrunc"
+    elif vector.is_float:
+        cast = "fptosi" if result.is_signed else "fptoui"
+    elif result.is_float:
+        cast = "sitofp" if vector.is_signed else "uitofp"
+    else:
+        cast = ("sext" if vector.is_signed else "zext") if wider else "trunc"
+    return result(vector, dtype), lambda c, b, _, args: getattr(b, cast)(args[0], result.llvm)
+
+
+@intrinsic
+def view(typing: Any, vector: Any, dtype: Any) -> Any:
+    """The same bits as lanes of another NumPy scalar type."""
+    item = dtype.instance_type
+    result = VectorType(item, vector.lanes * vector.bits // item.bitwidth)
+    return result(vector, dtype), lambda c, b, _, args: b.bitcast(args[0], result.llvm)
+
+
+@intrinsic(prefer_literal=True)
+def pick(typing: Any, vector: Any, start: Any, step: Any, lanes: Any) -> Any:
+    """The `lanes` lanes `start`, `start + step`, ..., wrapping round. All three are constants."""
+    if not all(isinstance(arg, types.IntegerLiteral) for arg in (start, step, lanes)):
+        return None
+    result = VectorType(vector.dtype, lanes.literal_value)
+    order = [
+        (start.literal_value + i * step.literal_value) % vector.lanes for i in range(result.lanes)
+    ]
+    signature = result(vector, start, step, lanes)
+    return signature, lambda c, b, _, args: _shuffle(b, args[0], args[0], order)
+
+
+@intrinsic
+def interleave(typing: Any, a: Any, b: Any) -> Any:
+    """a0, b0, a1, b1, ..."""
+    order = [lane + side for lane in range(a.lanes) for side in (0, a.lanes)]
+    result = VectorType(a.dtype, 2 * a.lanes)
+    return result(a, a), lambda c, builder, _, args: _shuffle(builder, args[0], args[1], order)
+
+
+@intrinsic
+def bits(typing: Any, mask: Any) -> Any:
+    """A comparison of up to 64 lanes as an int64, lane 0 in the lowest bit."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.lanes)), ir.IntType(64))
+
+    return types.int64(mask), lower
+
+
+@intrinsic
+def sqrt(typing: Any, vector: Any) -> Any:
+    """The square root of each lane."""
+    name = f"sqrt.{vector.suffix}"
+    return vector(vector), lambda c, b, _, args: _call(b, name, vector.llvm, *args)
+
+
+def _reduction(real: str, signed: str, unsigned: str) -> Any:
+    @intrinsic
+    def reduce(typing: Any, vector: Any) -> Any:
+        name = real if vector.is_float else signed if vector.is_signed else unsigned
+        item = vector.llvm.element
+        start = [item(0)] if name == "fadd" else []
+        flags = ("reassoc", "nsz", "nnan") if vector.is_float else ()
+
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            function = f"vector.reduce.{name}.{vector.suffix}"
+            return _call(builder, function, item, *start, *args, fastmath=flags)
+
+        return vector.dtype(vector), lower
+
+    return reduce
+
+
+sum_of = _reduction("fadd", "add", "add")
+min_of = _reduction("fmin", "smin", "umin")
+max_of = _reduction("fmax", "smax", "umax")
