@@ -1,0 +1,6 @@
+"""`python -m fastsal`."""
+
+from fastsal.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="fastsal")

@@ -1,0 +1,1 @@
+"""Many images at once: on threads or a cluster, in bounded memory, and safe to run again."""
