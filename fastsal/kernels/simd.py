@@ -151,8 +151,10 @@ def _lower_abs(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _call(builder, f"abs.{vector.suffix}", vector.llvm, *args, cgutils.false_bit)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, vector: VectorType) -> Any:
-    """A pointer to the vector at `array[index]`, where these are the first two arguments."""
+def _address(
+    context: Any, builder: Any, signature: Any, args: Any, vector: VectorType, count: Any = None
+) -> Any:
+    """A pointer to `count` lanes at `array[index]`, where these are the first two arguments."""
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, args[0])
     if isinstance(index_type, types.BaseTuple):
@@ -164,9 +166,20 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Vect
     if context.enable_boundscheck:
         start, base = (builder.ptrtoint(p, cgutils.intp_t) for p in (pointer, array.data))
         first = builder.sdiv(builder.sub(start, base), array.itemsize)
-        for item in (first, builder.add(first, first.type(vector.lanes - 1))):
+        end = builder.add(first, first.type(vector.lanes) if count is None else count)
+        for item in (first, builder.sub(end, first.type(1))):
             cgutils.do_boundscheck(context, builder, item, array.nitems)
     return builder.bitcast(pointer, vector.llvm.as_pointer())
+
+
+def _partial(context: Any, builder: Any, signature: Any, args: Any, vector: VectorType) -> Any:
+    """The pointer and lane mask of a partial access, whose last argument counts the lanes."""
+    count, lanes = args[-1], args[-1].type(vector.lanes)
+    count = builder.select(builder.icmp_signed("<", count, lanes), count, lanes)
+    numbers = VectorType(types.int32, vector.lanes)
+    limit = _as_vector(context, builder, count, types.intp, numbers)
+    mask = builder.icmp_signed("<", numbers.llvm(list(range(vector.lanes))), limit)
+    return _address(context, builder, signature, args, vector, count), mask
 
 
 @intrinsic(prefer_literal=True)
@@ -192,6 +205,35 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, vector), align=1)
 
     return types.void(array, index, vector), lower
+
+
+@intrinsic(prefer_literal=True)
+def load_first(typing: Any, array: Any, index: Any, lanes: Any, count: Any) -> Any:
+    """As `load`, but it reads no more than `count` items, at least one. Other lanes are zero."""
+    if not isinstance(lanes, types.IntegerLiteral) or array.layout != "C":
+        return None
+    vector = VectorType(array.dtype, lanes.literal_value)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, mask = _partial(context, builder, signature, args, vector)
+        name = f"masked.load.{vector.suffix}.p0"
+        return _call(builder, name, vector.llvm, pointer, _INT32(1), mask, vector.llvm(None))
+
+    return vector(array, index, lanes, types.intp), lower
+
+
+@intrinsic
+def store_first(typing: Any, array: Any, index: Any, vector: Any, count: Any) -> Any:
+    """As `store`, but it writes no more than `count` items, at least one."""
+    if vector.dtype != array.dtype or array.layout != "C":
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer, mask = _partial(context, builder, signature, args, vector)
+        name = f"masked.store.{vector.suffix}.p0"
+        _call(builder, name, ir.VoidType(), args[2], pointer, _INT32(1), mask)
+
+    return types.void(array, index, vector, types.intp), lower
 
 
 @intrinsic(prefer_literal=True)
