@@ -66,7 +66,7 @@ def _deep_grey(image: Image.Image) -> Samples:
     if image.mode == "I" and not np.array_equal(grey, stored):
         raise ImageError("its 32-bit samples lie outside 0 to 65535; rescale them")
     if getattr(image, "tag_v2", {}).get(_BITS_PER_SAMPLE) == (12,):
-        grey = grey << 4 | grey >> 8
+        grey = (grey << 4 | grey >> 8).astype(np.uint16)
     if "transparency" in image.info:
         opaque = grey != image.info["transparency"]
         return np.dstack([grey, np.multiply(opaque, full_scale(grey), dtype=np.uint16)])

@@ -1,0 +1,43 @@
+"""Pictures made of a photo and its map."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from fastsal.arrays import F32, U8
+from fastsal.images import to_uint8
+
+EDGE_SOFTNESS = 0.5
+"""A cut-out fades from clear to opaque between (1 ∓ this) times the subject's threshold."""
+
+_HEAT_SHARE = 0.55
+
+
+def matte(saliency: F32, threshold: float | None) -> U8:
+    """Alpha that is solid inside the subject, clear outside it, and smooth across its edge."""
+    if threshold is None:
+        return np.zeros(saliency.shape, np.uint8)
+    ramp = np.linspace(0, 1, 256) - threshold * (1 - EDGE_SOFTNESS)
+    ramp = (ramp / (2 * threshold * EDGE_SOFTNESS)).clip(0, 1)
+    smoothstep = np.rint(255 * ramp * ramp * (3 - 2 * ramp)).astype(np.uint8)
+    return np.asarray(cv2.LUT(to_uint8(saliency), smoothstep))
+
+
+def cut_out(image: Image.Image, alpha: U8) -> Image.Image:
+    """`image` with its opacity scaled by `alpha`. What is cut away is erased, not just hidden."""
+    pixels = np.asarray(image)
+    if image.mode == "RGBA":
+        alpha = np.asarray(cv2.multiply(alpha, cv2.extractChannel(pixels, 3), scale=1 / 255))
+    else:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    pixels = cv2.insertChannel(alpha, cv2.copyTo(pixels, alpha), 3)
+    cut = Image.fromarray(pixels)
+    cut.info.update(image.info)
+    return cut
+
+
+def heat_overlay(rgb: U8, saliency: F32) -> Image.Image:
+    """The map in false colour over the photo."""
+    heat = cv2.applyColorMap(to_uint8(saliency), cv2.COLORMAP_INFERNO)
+    heat = cv2.cvtColor(heat, cv2.COLOR_BGR2RGB)
+    return Image.fromarray(cv2.addWeighted(heat, _HEAT_SHARE, rgb, 1 - _HEAT_SHARE, 0))

@@ -1,0 +1,140 @@
+"""Where to cut. Sizes and boxes are in the image's pixels; a map may have any size."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import cv2
+import numpy as np
+
+from fastsal.arrays import F32, Size
+from fastsal.errors import OptionError, check_range
+from fastsal.geometry import Box
+from fastsal.images import MAX_PIXELS
+
+DEFAULT_MARGIN = 0.03
+
+HAZE = 0.2
+"""Saliency below this share of the peak is background, however much of it there is."""
+TAIL = 0.01
+"""The subject's extent leaves out this share of its saliency at each end."""
+CENTRING_LOSS = 0.02
+"""The share of the subject that a crop may give up to be centred on it."""
+HEAD_LOSS = 0.05
+"""The share that it may give up to move towards the top of a subject that is too tall for it."""
+HEADROOM = 0.05
+"""The space wanted above such a subject, as a share of the crop's height."""
+
+_OFFSETS = np.linspace(0, 1, 257)
+
+
+def largest_crop(saliency: F32 | None, size: Size, aspect: float, keep: Box | None) -> Box:
+    """The largest box of that shape, placed on the subject and over `keep`. No map: centred."""
+    width, height = _largest_size(size, aspect)
+    if keep and (keep.width > width or keep.height > height):
+        raise OptionError(
+            f"the boxes to keep span {keep.width}×{keep.height},"
+            f" but the largest crop of that shape is {width}×{height}"
+        )
+    is_vertical = height < size[1]
+    length, window = (size[1], height) if is_vertical else (size[0], width)
+    first, last = 0, length - window
+    if keep:
+        start, end = (keep.y, keep.bottom) if is_vertical else (keep.x, keep.right)
+        first, last = max(first, end - window), min(last, start)
+    if saliency is None or first == last:
+        offset = min(max((length - window) // 2, first), last)
+    else:
+        offset = _best_offset(saliency, is_vertical, length, window, (first, last))
+    return Box(0, offset, width, height) if is_vertical else Box(offset, 0, width, height)
+
+
+def _largest_size(size: Size, aspect: float) -> Size:
+    width, height = size
+    if width > height * aspect:
+        return max(round(height * aspect), 1), height
+    return width, max(round(width / aspect), 1)
+
+
+def _best_offset(
+    saliency: F32, is_vertical: bool, length: int, window: int, allowed: tuple[int, int]
+) -> int:
+    """Of the windows that keep nearly the most saliency, the one nearest to the best framing."""
+    weights = cv2.threshold(saliency, HAZE * float(saliency.max()), 0, cv2.THRESH_TOZERO)[1]
+    profile = weights.sum(axis=int(is_vertical))
+    edges = np.arange(len(profile) + 1) * (length / len(profile))
+    share_before = np.zeros(len(edges))
+    np.cumsum(profile, out=share_before[1:])
+    share_before /= share_before[-1]
+
+    start, end = np.interp((TAIL, 1 - TAIL), share_before, edges)
+    wanted, loss = (start + end - window) / 2, CENTRING_LOSS
+    if is_vertical and start - HEADROOM * window < wanted:
+        wanted, loss = start - HEADROOM * window, HEAD_LOSS
+
+    first, last = allowed
+    offsets = np.append(first + _OFFSETS * (last - first), min(max(wanted, first), last)).round()
+    kept = np.interp(offsets + window, edges, share_before) - np.interp(
+        offsets, edges, share_before
+    )
+    good = offsets[kept >= kept.max() - loss]
+    return int(good[np.abs(good - wanted).argmin()])
+
+
+def with_margin(box: Box, margin: float, size: Size) -> Box:
+    """`box` grown on each side by `margin` times its longer side, as far as the image goes."""
+    pad = round(margin * max(box.width, box.height))
+    right, bottom = min(box.right + pad, size[0]), min(box.bottom + pad, size[1])
+    return Box.from_ltrb(max(box.x - pad, 0), max(box.y - pad, 0), right, bottom)
+
+
+def grow_to_aspect(box: Box, aspect: float, size: Size) -> Box | None:
+    """The smallest box of that shape around `box`, or None if the image is too small for one."""
+    if box.width > box.height * aspect:
+        width, height = box.width, round(box.width / aspect)
+    else:
+        width, height = round(box.height * aspect), box.height
+    if width > size[0] or height > size[1]:
+        return None
+    x = min(max(box.x - (width - box.width) // 2, 0), size[0] - width)
+    y = min(max(box.y - (height - box.height) // 2, 0), size[1] - height)
+    return Box(x, y, width, height)
+
+
+def check_margin(margin: float) -> None:
+    check_range("margin, a fraction such as 0.03 for 3%,", margin, 0, 2)
+
+
+def as_aspect(aspect: Any) -> float:
+    """Width over height, from that number or from the pair."""
+    if isinstance(aspect, tuple | list) and len(aspect) == 2:
+        for side in aspect:
+            check_range("each side of aspect", side, 1e-9, math.inf)
+        aspect = aspect[0] / aspect[1]
+    check_range("aspect, as width / height,", aspect, 1 / MAX_PIXELS, MAX_PIXELS)
+    return float(aspect)
+
+
+def as_size(size: Any) -> Size:
+    try:
+        width, height = size
+    except (TypeError, ValueError):
+        raise OptionError(f"size must be (width, height), not {size!r}") from None
+    for side in (width, height):
+        check_range("each side of size", side, 1, MAX_PIXELS, whole=True)
+    if int(width) * int(height) > MAX_PIXELS:
+        raise OptionError(f"size {width}×{height} is over {MAX_PIXELS // 10**6} megapixels")
+    return int(width), int(height)
+
+
+def span_to_keep(keep: Box | Iterable[Box], size: Size) -> Box | None:
+    """The box around all of `keep`, within the image: detectors' boxes often overhang its edge."""
+    image, visible = Box(0, 0, *size), []
+    for box in keep if isinstance(keep, Iterable) else [keep]:
+        if not isinstance(box, Box):
+            raise OptionError(f"keep takes Box(x, y, width, height) objects, not {box!r}")
+        part = image.intersection(box)
+        if part is None:
+            raise OptionError(f"{box} lies outside the {size[0]}×{size[1]} image")
+        visible.append(part)
+    return Box.around(*visible) if visible else None
