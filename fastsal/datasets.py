@@ -75,27 +75,41 @@ def find_dataset(
             images = masks = images or dataset
     if masks is None:
         raise OptionError("give the folder of a data set, or of its masks")
-    mask_folder = Path(masks)
-    photo_folder = mask_folder if images is None else Path(images)
-    photo_files, mask_files = _list_both(photo_folder, mask_folder, with_photos=images is not None)
+    mask_files = _list_images(Path(masks))
+    photos = {}
+    if images is not None:
+        photo_files = _list_images(Path(images))
+        if Path(images).samefile(masks):
+            photo_files, mask_files = _split_mixed(mask_files)
+            images = masks
+        else:
+            photo_files = _outside(photo_files, Path(images), Path(masks))
+            mask_files = _outside(mask_files, Path(masks), Path(images))
+        photos = _by_name((_name(path, Path(images)), path) for path in photo_files)
     if not mask_files:
         raise DatasetError(
             f"found no masks in {masks}: a data set has the folders images and masks, "
             "or a .png beside each .jpg"
         )
-    photos = _by_name((_name(path, photo_folder), path) for path in photo_files)
-    groups, _ = _group_by_suffix(mask_files, mask_folder, photos)
-    if len(groups) > 1 and "" not in groups:
-        raise DatasetError(f"which files in {masks} are the masks: {' or '.join(sorted(groups))}?")
-    paired = {path: name for name, path in groups.get(min(groups, default=""), {}).items()}
-    named = ((paired.get(path) or _name(path, mask_folder), path) for path in mask_files)
-    return Dataset(photos, _by_name(named))
+    sets, others = _group_by_suffix(mask_files, Path(masks), photos)
+    if len(sets) > 1 and "" not in sets:
+        raise DatasetError(f"which files in {masks} are the masks: {' or '.join(sorted(sets))}?")
+    paired = sets[min(sets)].items() if sets else ()
+    return Dataset(photos, _by_name([*paired, *((_name(p, Path(masks)), p) for p in others)]))
 
 
 def find_maps(folder: StrPath, dataset: Dataset) -> tuple[dict[str, Files], list[Path]]:
-    """The maps in a folder by their suffix, often just "", and the files that have no mask."""
+    """The sets of maps in a folder by their suffix, often just "", and the files in no set."""
     folder = Path(folder)
-    return _group_by_suffix(_list_images(folder), folder, dataset.masks)
+    files = _list_images(folder)
+    # Maps may lie among the data set's own files. With nothing else there, masks serve as maps.
+    own = {_place(path) for path in (*dataset.photos.values(), *dataset.masks.values())}
+    files = [path for path in files if _place(path) not in own] or files
+    sets, others = _group_by_suffix(files, folder, dataset.masks)
+    if not sets:
+        found = f"{files[0].name} matches no mask's name" if files else "it holds no images"
+        raise DatasetError(f"found no maps in {folder}: {found}")
+    return sets, others
 
 
 def lacking(files: Files, partners: Collection[str], kind: str) -> list[str]:
@@ -103,12 +117,12 @@ def lacking(files: Files, partners: Collection[str], kind: str) -> list[str]:
     return [f"{path} has no {kind}" for name, path in files.items() if name not in partners]
 
 
-def read_mask(source: Source) -> Bool:
+def read_mask(source: Source, *, name: str | None = None) -> Bool:
     """Read a true mask from a file or an array.
 
     In a mask of two values the higher is foreground. In any other, foreground is above 128 of 255.
     """
-    grey = np.ascontiguousarray(read_levels(source))
+    grey = np.ascontiguousarray(read_levels(source, name=name))
     low, high = grey.min(), grey.max()
     above_low = grey > low
     if low != high and np.count_nonzero(above_low) == np.count_nonzero(grey == high):
@@ -146,17 +160,25 @@ def _list_images(folder: Path) -> list[Path]:
     )
 
 
-def _list_both(images: Path, masks: Path, *, with_photos: bool) -> tuple[list[Path], list[Path]]:
-    others = _list_images(masks)
-    if not with_photos:
-        return [], others
-    _check_folder(images)
-    if not images.samefile(masks):
-        return _list_images(images), others
-    jpegs = [path for path in others if path.suffix.lower() in _JPEG]
-    others = [path for path in others if path.suffix.lower() not in _JPEG]
+def _outside(files: list[Path], folder: Path, other: Path) -> list[Path]:
+    """The files of `folder`, without those of `other` if that lies within it."""
+    if not other.resolve().is_relative_to(folder.resolve()):
+        return files
+    inner = folder / other.resolve().relative_to(folder.resolve())
+    return [path for path in files if not path.is_relative_to(inner)]
+
+
+def _split_mixed(files: list[Path]) -> tuple[list[Path], list[Path]]:
+    """The JPEGs and the other images, of the folders that hold both."""
+    jpegs = [path for path in files if path.suffix.lower() in _JPEG]
+    others = [path for path in files if path.suffix.lower() not in _JPEG]
     mixed = {path.parent for path in jpegs} & {path.parent for path in others}
     return [p for p in jpegs if p.parent in mixed], [p for p in others if p.parent in mixed]
+
+
+def _place(path: Path) -> Path:
+    """One spelling for a file. Two links to the same content, as data stores make, stay two."""
+    return path.parent.resolve() / path.name
 
 
 def _name(path: Path, folder: Path) -> str:

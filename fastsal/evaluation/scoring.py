@@ -1,5 +1,6 @@
 """`evaluate`: from maps and masks in any form to their scores."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -105,5 +106,11 @@ def evaluate(
         if saliency is end or mask is end:
             ended, other = ("maps", "masks") if saliency is end else ("masks", "maps")
             raise DatasetError(f"there are {count} {ended}, but more {other}")
-        tally.add(*scoring.measure(read_levels(saliency), read_mask(mask)))
+        levels = read_levels(saliency, name=_name(saliency, f"maps[{count}]"))
+        tally.add(*scoring.measure(levels, read_mask(mask, name=_name(mask, f"masks[{count}]"))))
     return tally.scores()
+
+
+def _name(source: Source, position: str) -> str | None:
+    """Errors call a file by its path, and anything else by its position."""
+    return None if isinstance(source, str | os.PathLike) else position
