@@ -12,7 +12,7 @@ _NEGLIGIBLE = -9.0
 
 
 @inline
-def _fill(lab: F32, step: int, sigma: float, strength: float, out: F32) -> None:
+def _fill(lab: F32, step: int, sigma: float, out: F32) -> None:
     _, height, width = lab.shape
     for y in range(out.shape[0]):
         for x in range(0, out.shape[1], LANES):
@@ -23,17 +23,17 @@ def _fill(lab: F32, step: int, sigma: float, strength: float, out: F32) -> None:
                 change = load_first(lab, i + step, LANES, rest) - load_first(lab, i, LANES, rest)
                 squared += change * change
             power = squared * (-0.5 / sigma**2)
-            store_first(out, (y, x), where(power > _NEGLIGIBLE, strength * exp(power), 0), rest)
+            store_first(out, (y, x), where(power > _NEGLIGIBLE, exp(power), 0), rest)
 
 
 @kernel
-def contrast_weights(lab: F32, sigma: float, strength: float) -> tuple[F32, F32]:
-    """`strength * exp(-distance² / 2σ²)` to the pixel on the right, and to the one below."""
+def contrast_weights(lab: F32, sigma: float) -> tuple[F32, F32]:
+    """`exp(-distance² / 2σ²)` to the pixel on the right, and to the one below."""
     _, height, width = lab.shape
     right, down = (
         np.empty((height, width - 1), np.float32),
         np.empty((height - 1, width), np.float32),
     )
-    _fill(lab, 1, sigma, strength, right)
-    _fill(lab, width, sigma, strength, down)
+    _fill(lab, 1, sigma, right)
+    _fill(lab, width, sigma, down)
     return right, down

@@ -38,23 +38,27 @@ def neighbour(graph: Graph, node: int, direction: int) -> int:
 
 
 @inline
-def _copy(source: F32, target: F32) -> None:
+def _scale(source: F32, factor: np.float32, target: F32) -> None:
     for i in range(source.size):
-        target[i] = source[i]
+        target[i] = factor * source[i]
 
 
 @kernel
-def new_graph(right: F32, down: F32) -> Graph:
-    """A graph without excess, from weights of shapes (height, width − 1) and (height − 1, width)."""
+def new_graph(right: F32, down: F32, strength: float) -> Graph:
+    """A graph without excess, whose capacities are `strength` times the weights.
+
+    Those have the shapes (height, width − 1) and (height − 1, width).
+    """
     height, width = right.shape[0], down.shape[1]
     first = (width + 127) // 64 * 64  # a row and the widest vector
     end = first + height * width
     residual = np.zeros((4, end + first), np.float32)
+    factor = np.float32(strength)
     for y in range(height):
         row = first + y * width
-        _copy(right[y], residual[RIGHT, row:])
-        _copy(right[y], residual[LEFT, row + 1 :])
+        _scale(right[y], factor, residual[RIGHT, row:])
+        _scale(right[y], factor, residual[LEFT, row + 1 :])
         if y + 1 < height:
-            _copy(down[y], residual[DOWN, row:])
-            _copy(down[y], residual[UP, row + width :])
+            _scale(down[y], factor, residual[DOWN, row:])
+            _scale(down[y], factor, residual[UP, row + width :])
     return Graph(residual, np.zeros(end + first, np.float32), width, first, end)

@@ -1,254 +1,183 @@
-"""Maximum flow on a grid by two search forests (Boykov and Kolmogorov, PAMI 2004).
+"""Maximum flow on a grid by push-relabel (Goldberg and Tarjan, JACM 1988), in rounds.
 
-One forest grows from the nodes with supply and one from those with demand. Where they touch, flow
-runs from root to root; nodes that it cuts off look for new parents, so the forests are reused.
+A round labels nodes by their distance from unmet demand, sweeps supply down those labels from the
+farthest node inward, and lets what got stuck look for detours for a while. Two things differ from
+the textbook. The search stops where it has found more supply than its path can carry, so a round
+costs the band around the cut, not the image. And supply and demand swap roles in the first rounds,
+which gathers both from afar, where paths of one unit each would take quadratic time.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from fastsal.arrays import I32, U8
+from fastsal.arrays import F32, I32, Bool
 from fastsal.kernels.gridgraph import Graph, neighbour
 from fastsal.kernels.jit import inline, kernel
-from fastsal.kernels.simd import bits, convert, load, splat, store, where
+from fastsal.kernels.simd import LANES, bits, load, splat, store, where
 
-FREE, SOURCE, SINK = range(3)
-ROOT, ORPHAN = 4, 5
-"""What stands in place of the direction to a parent."""
+_FAR = 1 << 30
+_SWAPPING_ROUNDS = 6
 
-_UNREACHED = 1 << 30
-_ACTIVE, _ORPHANS, _CLOCK, _WORK = 0, 2, 4, 5
+_THRIFT = 3
+"""How many times over the search counts the supply that it meets, as other paths meet some too."""
 
-
-class Forests(NamedTuple):
-    side: U8
-    parent: U8
-    queued: U8
-    stamp: I32
-    """When `depth` was last known to be right."""
-    depth: I32
-    active: NDArray[np.uint32]
-    orphans: NDArray[np.uint32]
-    counters: NDArray[np.int64]
+_THRIFTY_ROUNDS = 100
+"""Later searches are complete, which gives the textbook algorithm and its polynomial bound."""
 
 
-@inline
-def _put(ring, counters, which, node):
-    ring[counters[which + 1] & (ring.size - 1)] = node
-    counters[which + 1] += 1
+class _Round(NamedTuple):
+    sign: np.float32
+    """1 if supply moves to demand, -1 if demand moves to supply. Names below assume 1."""
+
+    label: I32
+    order: NDArray[np.uint32]
+    """The labelled nodes, nearest first."""
+
+    wanted: F32
+    """For each of those, how much more its path could carry."""
+
+    queue: NDArray[np.uint32]
 
 
 @inline
-def _take(ring, counters, which):
-    counters[which] += 1
-    return ring[(counters[which] - 1) & (ring.size - 1)]
+def _room(graph: Graph, sign: float, node: int, direction: int) -> float:
+    if sign > 0:
+        return graph.residual[direction, node]
+    return graph.residual[direction ^ 1, neighbour(graph, node, direction)]
 
 
 @inline
-def _activate(forests, node):
-    if not forests.queued[node]:
-        forests.queued[node] = 1
-        _put(forests.active, forests.counters, _ACTIVE, node)
+def _push(graph: Graph, node: int, direction: int, flow: float) -> None:
+    """The caller takes `flow` off the node's own excess."""
+    other = neighbour(graph, node, direction)
+    graph.excess[other] += flow
+    graph.residual[direction, node] -= flow
+    graph.residual[direction ^ 1, other] += flow
 
 
 @inline
-def _orphan(forests, node):
-    forests.parent[node] = ORPHAN
-    _put(forests.orphans, forests.counters, _ORPHANS, node)
-
-
-@inline
-def _room(graph, side, parent, direction, child):
-    """What the arc from a parent to the child in `direction` can carry, the way `side` needs."""
-    if side == SOURCE:
-        return graph.residual[direction, parent]
-    return graph.residual[direction ^ 1, child]
-
-
-@inline
-def _plant(graph, forests):
-    for start in range(0, graph.excess.size - 15, 16):
-        excess = load(graph.excess, start, 16)
-        side = where(excess > 0, SOURCE, where(excess < 0, SINK, splat(np.uint8(FREE), 16)))
-        store(forests.side, start, side)
-    for start in range(graph.first, graph.end, 16):
-        side = load(forests.side, start, 16)
-        frontier = 0
+def _find_roots(graph: Graph, state: _Round) -> int:
+    """Label demand 0 and the rest far. List and count the demand that a far node has an arc to."""
+    for i in range(graph.first, graph.end, LANES):
+        demands = load(graph.excess, i, LANES) * state.sign < 0
+        store(state.label, i, where(demands, 0, splat(np.int32(_FAR), LANES)))
+    count = 0
+    for i in range(graph.first, graph.end, LANES):
+        demands, roots = bits(load(state.label, i, LANES) == 0), 0
+        if not demands:
+            continue
         for direction in range(4):
-            other = neighbour(graph, start, direction)
-            theirs = load(forests.side, other, 16)
-            if bits(side != theirs):
-                sends = load(graph.residual, (direction, start), 16) > 0
-                takes = load(graph.residual, (direction ^ 1, other), 16) > 0
-                frontier |= bits((side == SOURCE) & (theirs != SOURCE) & sends)
-                frontier |= bits((side == SINK) & (theirs == FREE) & takes)
-        if frontier:
-            for lane in range(16):
-                if frontier >> lane & 1:
-                    _activate(forests, start + lane)
+            other = neighbour(graph, i, direction)
+            beside_far = demands & bits(load(state.label, other, LANES) != 0)
+            if beside_far:
+                arc = (direction ^ 1, np.int64(other)) if state.sign > 0 else (direction, i)
+                roots |= beside_far & bits(load(graph.residual, arc, LANES) > 0)
+        while roots:
+            state.order[count], state.wanted[count] = i + trailing_zeros(roots), np.inf
+            count += 1
+            roots &= roots - 1
+    return count
 
 
 @inline
-def _bottleneck(graph, forests, side, node, amount):
-    steps = 0
-    while forests.parent[node] != ROOT:
-        up = forests.parent[node]
-        parent = neighbour(graph, node, up)
-        amount = min(amount, _room(graph, side, parent, up ^ 1, node))
-        node = parent
-        steps += 1
-    forests.counters[_WORK] += steps
-    return min(amount, abs(graph.excess[node]))
+def _search(graph: Graph, state: _Round, roots: int, thrift: float) -> int:
+    """Label outward from the roots, breadth first. Returns the length of `order`."""
+    done, count = np.uint32(0), np.uint32(roots)
+    while done < count:
+        node, wanted = state.order[done], state.wanted[done]
+        done = np.uint32(done + 1)
+        if wanted <= 0:
+            continue
+        label = state.label[node] + 1
+        for direction in range(4):
+            other = neighbour(graph, node, direction)
+            room = _room(graph, -state.sign, node, direction)
+            is_new = (state.label[other] == _FAR) & (room > 0)
+            # Written whether new or not: a branch here would be mispredicted all the time.
+            state.label[other] = label if is_new else state.label[other]
+            state.order[count] = other
+            state.wanted[count] = min(wanted, room) - graph.excess[other] * state.sign * thrift
+            count = np.uint32(count + is_new)
+    return count
 
 
 @inline
-def _push(graph, tail, direction, head, amount):
-    graph.residual[direction ^ 1, head] += amount
-    graph.residual[direction, tail] -= amount
-    return graph.residual[direction, tail] == 0
+def _sweep(graph: Graph, state: _Round, count: int) -> tuple[bool, int]:
+    """Push supply downhill, farthest first. Returns whether there was any, and the stuck count."""
+    found, stuck = False, 0
+    for index in range(count - 1, -1, -1):
+        node = state.order[np.uint32(index)]
+        supply = graph.excess[node] * state.sign
+        if supply > 0:
+            found = True
+            for direction in range(4):
+                if state.label[neighbour(graph, node, direction)] < state.label[node]:
+                    amount = min(supply, _room(graph, state.sign, node, direction))
+                    _push(graph, node, direction, amount * state.sign)
+                    supply -= amount
+            graph.excess[node] = supply * state.sign
+            state.queue[stuck] = node
+            stuck += supply > 0
+    return found, stuck
 
 
 @inline
-def _drain(graph, forests, side, node, amount):
-    while forests.parent[node] != ROOT:
-        up = forests.parent[node]
-        parent = neighbour(graph, node, up)
-        if side == SOURCE:
-            full = _push(graph, parent, up ^ 1, node, amount)
-        else:
-            full = _push(graph, node, up, parent, amount)
-        if full:
-            _orphan(forests, node)
-        node = parent
-    graph.excess[node] += -amount if side == SOURCE else amount
-    if graph.excess[node] == 0:
-        _orphan(forests, node)
-
-
-@inline
-def _augment(graph, forests, tail, direction):
-    head = neighbour(graph, tail, direction)
-    amount = _bottleneck(graph, forests, SOURCE, tail, graph.residual[direction, tail])
-    amount = _bottleneck(graph, forests, SINK, head, amount)
-    _push(graph, tail, direction, head, amount)
-    _drain(graph, forests, SOURCE, tail, amount)
-    _drain(graph, forests, SINK, head, amount)
-
-
-@inline
-def _depth(graph, forests, start):
-    now = forests.counters[_CLOCK]
-    node, depth = start, 0
-    while forests.stamp[node] != now:
-        up = forests.parent[node]
-        if up == ORPHAN:
-            return _UNREACHED
-        if up == ROOT:
-            forests.stamp[node], forests.depth[node] = now, 0
-            break
-        node = neighbour(graph, node, up)
-        depth += 1
-    depth += forests.depth[node]
-    node, left = start, depth
-    while forests.stamp[node] != now:
-        forests.stamp[node], forests.depth[node] = now, left
-        node = neighbour(graph, node, forests.parent[node])
-        left -= 1
-    return depth
-
-
-@inline
-def _adopt(graph, forests, node):
-    side = forests.side[node]
-    best, least = ORPHAN, _UNREACHED
-    for direction in range(4):
-        other = neighbour(graph, node, direction)
-        if forests.side[other] == side and _room(graph, side, other, direction ^ 1, node) > 0:
-            depth = _depth(graph, forests, other)
-            if depth < least:
-                best, least = direction, depth
-    if best != ORPHAN:
-        forests.parent[node] = best
-        forests.stamp[node], forests.depth[node] = forests.counters[_CLOCK], least + 1
-        return
-    forests.side[node] = FREE
-    for direction in range(4):
-        other = neighbour(graph, node, direction)
-        if forests.side[other] == side:
-            if _room(graph, side, other, direction ^ 1, node) > 0:
-                _activate(forests, other)
-            if forests.parent[other] == direction ^ 1:
-                _orphan(forests, other)
-
-
-@inline
-def _grow(graph, forests, node):
-    side = forests.side[node]
-    for direction in range(4):
-        other = neighbour(graph, node, direction)
-        if _room(graph, side, node, direction, other) > 0:
-            theirs = forests.side[other]
-            if theirs == FREE:
-                forests.side[other] = side
-                _activate(forests, other)
-            elif theirs != side:
-                return direction
-            elif (
-                forests.stamp[other] > forests.stamp[node]
-                or forests.depth[other] <= forests.depth[node] + 1
-            ):
-                continue
-            forests.parent[other] = direction ^ 1
-            forests.stamp[other], forests.depth[other] = (
-                forests.stamp[node],
-                forests.depth[node] + 1,
-            )
-    return -1
-
-
-@inline
-def _search(graph, forests, budget):
-    counters = forests.counters
-    while counters[_ACTIVE] < counters[_ACTIVE + 1] and counters[_WORK] < budget:
-        node = _take(forests.active, counters, _ACTIVE)
-        forests.queued[node] = 0
-        while forests.side[node] != FREE:
-            direction = _grow(graph, forests, node)
-            if direction < 0:
+def _discharge(graph: Graph, state: _Round, stuck: int, steps: int) -> None:
+    """Relabel and push the queued nodes, first in first out, for about `steps` pushes."""
+    wrap = state.queue.size - 1
+    taken, added = 0, stuck
+    while taken < added and steps > 0:
+        node = state.queue[np.uint32(taken & wrap)]
+        taken += 1
+        supply = graph.excess[node] * state.sign
+        while supply > 0:
+            steps -= 1
+            lowest = _FAR << 2  # a neighbour's label, then two bits of its direction
+            for direction in range(4):
+                key = state.label[neighbour(graph, node, direction)] << 2 | direction
+                is_open = _room(graph, state.sign, node, direction) > 0
+                lowest = min(lowest, key if is_open else _FAR << 2)
+            label, direction = lowest >> 2, lowest & 3
+            state.label[node] = min(label + 1, _FAR)
+            if label == _FAR:
                 break
-            counters[_CLOCK] += 1
-            tail = node
-            if forests.side[node] == SINK:
-                tail, direction = neighbour(graph, node, direction), direction ^ 1
-            _augment(graph, forests, tail, direction)
-            while counters[_ORPHANS] < counters[_ORPHANS + 1]:
-                _adopt(graph, forests, _take(forests.orphans, counters, _ORPHANS))
+            other = neighbour(graph, node, direction)
+            amount = min(supply, _room(graph, state.sign, node, direction))
+            before = graph.excess[other] * state.sign
+            _push(graph, node, direction, amount * state.sign)
+            supply -= amount
+            state.queue[np.uint32(added & wrap)] = other
+            added += (before <= 0) & (before + amount > 0)
+        graph.excess[node] = supply * state.sign
 
 
 @kernel
-def search(graph, budget):
-    nodes = graph.excess.size
-    ring = 1
-    while ring < nodes:
+def source_side(graph: Graph) -> Bool:
+    """Push a maximum flow, and tell for each pixel whether the supply that is left can reach it."""
+    nodes, ring = graph.excess.size, 1
+    while ring <= nodes:
         ring *= 2
-    forests = Forests(
-        np.zeros(nodes, np.uint8),
-        np.full(nodes, ROOT, np.uint8),
-        np.zeros(nodes, np.uint8),
-        np.zeros(nodes, np.int32),
-        np.zeros(nodes, np.int32),
-        np.empty(ring, np.uint32),
-        np.empty(ring, np.uint32),
-        np.zeros(6, np.int64),
-    )
-    _plant(graph, forests)
-    _search(graph, forests, budget)
-    return forests.side, forests.counters
+    label = np.empty(nodes, np.int32)
+    label[: graph.first] = label[graph.end :] = _FAR
+    order, wanted = np.empty(nodes, np.uint32), np.empty(nodes, np.float32)
+    queue = np.empty(ring, np.uint32)
+    done = 0
+    while True:
+        sign = np.float32(1 if done < _SWAPPING_ROUNDS and done % 2 == 0 else -1)
+        state = _Round(sign, label, order, wanted, queue)
+        thrift = np.float32(_THRIFT if done < _THRIFTY_ROUNDS else 0)
+        count = _search(graph, state, _find_roots(graph, state), thrift)
+        found, stuck = _sweep(graph, state, count)
+        if sign < 0 and not found:
+            break
+        _discharge(graph, state, stuck, count // 2 + nodes // 64)
+        done += 1
 
-
-@kernel
-def source_side(graph):
-    side, _ = search(graph, 1 << 62)
-    return side[graph.first : graph.end] == SOURCE
+    pixels = label[graph.first : graph.end]
+    reached = np.empty(pixels.size, np.bool_)
+    for i in range(pixels.size):
+        reached[i] = pixels[i] != _FAR
+    return reached

@@ -10,6 +10,7 @@ from fastsal.errors import ImageError
 from fastsal.stages.cuts import best_mask
 
 MAX_PIXELS = 1 << 26
+MAX_WEIGHT = 1e30
 
 
 def min_cut(unary: ArrayLike, right: ArrayLike, down: ArrayLike) -> Bool:
@@ -19,7 +20,7 @@ def min_cut(unary: ArrayLike, right: ArrayLike, down: ArrayLike) -> Bool:
 
         unary[m].sum() + right[m[:, :-1] != m[:, 1:]].sum() + down[m[:-1] != m[1:]].sum()
 
-    The minimum is global, found by maximum flow [1]_ in float32. Where several masks share it,
+    The minimum is global, found by push-relabel [1]_ in float32. Where several masks share it,
     the same input always gives the same one of them.
 
     Parameters
@@ -28,7 +29,7 @@ def min_cut(unary: ArrayLike, right: ArrayLike, down: ArrayLike) -> Bool:
         What each pixel costs if true, less what it costs if false: negative where it wants to be
         true. `-inf` forces a pixel to be true, and `inf` to be false. At most 64 megapixels.
     right : (height, width - 1) array_like or float
-        The cost of parting each pixel from the one on its right. Finite and not negative.
+        The cost of parting each pixel from the one on its right, from 0 to 1e30.
     down : (height - 1, width) array_like or float
         The same for the pixel below.
 
@@ -38,8 +39,7 @@ def min_cut(unary: ArrayLike, right: ArrayLike, down: ArrayLike) -> Bool:
 
     References
     ----------
-    .. [1] Boykov and Kolmogorov, "An experimental comparison of min-cut/max-flow algorithms for
-       energy minimization in vision", IEEE TPAMI 26(9), 2004.
+    .. [1] Goldberg and Tarjan, "A new approach to the maximum-flow problem", JACM 35(4), 1988.
 
     Examples
     --------
@@ -55,11 +55,13 @@ def min_cut(unary: ArrayLike, right: ArrayLike, down: ArrayLike) -> Bool:
     if math.isnan(costs.min()):
         raise ImageError("unary holds NaN")
     height, width = costs.shape
-    weights = (
+    weights = [
         _as_weights("right", right, (height, width - 1)),
         _as_weights("down", down, (height - 1, width)),
-    )
-    return best_mask(*(np.require(array, np.float32, "CWE") for array in (costs, *weights)))
+    ]
+    with np.errstate(over="ignore"):  # a cost past float32 forces its pixel, as infinity does
+        costs, *weights = (np.require(array, np.float32, "CWE") for array in (costs, *weights))
+    return best_mask(costs, weights[0], weights[1])
 
 
 def _as_numbers(name: str, values: ArrayLike) -> NDArray:
@@ -73,6 +75,6 @@ def _as_weights(name: str, values: ArrayLike, shape: tuple[int, int]) -> NDArray
     array = _as_numbers(name, values)
     if array.shape not in (shape, ()):
         raise ImageError(f"{name} must be one number or have shape {shape}, not {array.shape}")
-    if not (array.min(initial=0) >= 0 and array.max(initial=0) < math.inf):
-        raise ImageError(f"{name} must be finite and not negative")
+    if not (array.min(initial=0) >= 0 and float(array.max(initial=0)) <= MAX_WEIGHT):
+        raise ImageError(f"{name} must lie between 0 and {MAX_WEIGHT}")
     return np.broadcast_to(array, shape) if array.ndim == 0 else array

@@ -12,6 +12,7 @@ from fastsal.kernels.contrast import contrast_weights
 from fastsal.kernels.gmm import first_mixture_share, fit_mixture, split_samples
 from fastsal.kernels.lab import rgb_to_lab
 from fastsal.kernels.levelsets import Terms
+from fastsal.kernels.runs import run_starts
 from fastsal.stages.cuts import best_levels, best_mask
 from fastsal.stages.estimate import Estimate
 from fastsal.stages.resizing import resize
@@ -88,7 +89,7 @@ def working_size(size: Size) -> Size:
 
 def refine(
     rgb: U8, initial: F32, mask: Bool | F32, *, options: Refinement = Refinement()
-) -> Estimate:  # noqa: B008
+) -> Estimate:
     """Optimise a rough map, with first colour models from `mask`. Both may have any size."""
     height, width = rgb.shape[:2]
     layers: list[Layer] = []
@@ -107,13 +108,11 @@ def refine(
             barrier=1.0 + options.initial_weight + options.colour_weight + 4 * options.smoothness,
             top=int(options.levels) - 1,
         )
-        right, down = contrast_weights(lab, float(options.sigma), 1.0)
-        levels = best_levels(terms, right * options.smoothness, down * options.smoothness)
+        right, down = contrast_weights(lab, float(options.sigma))
+        levels = best_levels(terms, right, down, options.smoothness)
         if index + 1 < len(options.cells):
             unary = 1 - levels * np.float32(2 / terms.top)
-            updated = best_mask(
-                unary, right * options.mask_smoothness, down * options.mask_smoothness
-            )
+            updated = best_mask(unary, right, down, options.mask_smoothness)
             mask = updated if updated.any() else mask
         layers.append(Layer(cell, levels, mask))
 
@@ -151,9 +150,14 @@ def foreground_probability(lab: F32, mask: Bool, wanted: Bool, options: Refineme
 
 def remove_islands(levels: U8, share: float) -> U8:
     """`levels` without the separate areas that sum to less than `share` of the greatest."""
-    _, labels = cv2.connectedComponents(levels)
-    mass = np.bincount(labels.ravel(), levels.ravel())
-    return levels * (mass >= share * mass.max()).take(labels)
+    count, labels = cv2.connectedComponents(levels)
+    if count <= 2:
+        return levels
+    starts = run_starts(np.asarray(labels))
+    areas = labels.take(starts[:-1])
+    mass = np.bincount(areas, np.add.reduceat(levels.ravel(), starts[:-1], dtype=np.uint32))
+    kept = (mass >= share * mass.max())[areas]
+    return levels * kept.repeat(np.diff(starts)).reshape(levels.shape)
 
 
 def _bounds(coarser: U8 | None, size: Size, options: Refinement) -> tuple[U8, U8]:
