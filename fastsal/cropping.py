@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from fastsal.arrays import F32, Size
+from fastsal.arrays import F32, F64, Size
 from fastsal.errors import OptionError, check_range
 from fastsal.geometry import Box
 from fastsal.images import MAX_PIXELS
@@ -16,16 +16,14 @@ DEFAULT_MARGIN = 0.03
 
 HAZE = 0.2
 """Saliency below this share of the peak is background, however much of it there is."""
-TAIL = 0.01
-"""The subject's extent leaves out this share of its saliency at each end."""
-CENTRING_LOSS = 0.02
-"""The share of the subject that a crop may give up to be centred on it."""
-HEAD_LOSS = 0.05
-"""The share that it may give up to move towards the top of a subject that is too tall for it."""
+TIE = 0.01
+"""Crops that keep within this share of the subject of each other are equally good."""
+HEAD_LOSS = 0.08
+"""The share that a crop may give up to move towards the top of a subject too tall for it."""
 HEADROOM = 0.05
 """The space wanted above such a subject, as a share of the crop's height."""
 
-_OFFSETS = np.linspace(0, 1, 257)
+_STEPS = 1024
 
 
 def largest_crop(saliency: F32 | None, size: Size, aspect: float, keep: Box | None) -> Box:
@@ -59,26 +57,37 @@ def _largest_size(size: Size, aspect: float) -> Size:
 def _best_offset(
     saliency: F32, is_vertical: bool, length: int, window: int, allowed: tuple[int, int]
 ) -> int:
-    """Of the windows that keep nearly the most saliency, the one nearest to the best framing."""
+    """Slide a window along one axis, over the running sum of the saliency."""
     weights = cv2.threshold(saliency, HAZE * float(saliency.max()), 0, cv2.THRESH_TOZERO)[1]
     profile = weights.sum(axis=int(is_vertical))
     edges = np.arange(len(profile) + 1) * (length / len(profile))
-    share_before = np.zeros(len(edges))
-    np.cumsum(profile, out=share_before[1:])
-    share_before /= share_before[-1]
+    before = np.zeros(len(edges))
+    np.cumsum(profile, out=before[1:])
+    before /= before[-1]
 
-    start, end = np.interp((TAIL, 1 - TAIL), share_before, edges)
-    wanted, loss = (start + end - window) / 2, CENTRING_LOSS
-    if is_vertical and start - HEADROOM * window < wanted:
-        wanted, loss = start - HEADROOM * window, HEAD_LOSS
-
+    # Windows may overhang here, so that the middle of a tie centres a subject near the edge too.
     first, last = allowed
-    offsets = np.append(first + _OFFSETS * (last - first), min(max(wanted, first), last)).round()
-    kept = np.interp(offsets + window, edges, share_before) - np.interp(
-        offsets, edges, share_before
-    )
-    good = offsets[kept >= kept.max() - loss]
-    return int(good[np.abs(good - wanted).argmin()])
+    step = (length + window) // _STEPS + 1
+    outside = (first + window) // step + 1
+    offsets = np.arange(first - outside * step, length + step, step)
+    kept = np.interp(offsets + window, edges, before) - np.interp(offsets, edges, before)
+    best = outside + int(kept[outside : outside + (last - first) // step + 1].argmax())
+
+    low, high = _near_best(kept, best, TIE)
+    offset = (offsets[low] + offsets[high]) / 2
+    if is_vertical and kept[best] < 1 - TIE:
+        top = float(np.interp(TIE / 2, before, edges)) - HEADROOM * window
+        offset = min(offset, max(top, offsets[_near_best(kept, best, HEAD_LOSS)[0]]))
+    return min(max(round(offset), first), last)
+
+
+def _near_best(kept: F64, best: int, loss: float) -> tuple[int, int]:
+    """The first and last of the windows around `best` that give up no more than `loss`."""
+    worse = np.flatnonzero(kept < kept[best] - loss)
+    index = int(np.searchsorted(worse, best))
+    if not 0 < index < len(worse):  # it keeps next to nothing anyway
+        return best, best
+    return int(worse[index - 1]) + 1, int(worse[index]) - 1
 
 
 def with_margin(box: Box, margin: float, size: Size) -> Box:

@@ -75,14 +75,6 @@ class Box:
         rows = slice(max(self.y, 0), max(self.bottom, 0))
         return rows, slice(max(self.x, 0), max(self.right, 0))
 
-    def scaled(
-        self, source: tuple[int, int], target: tuple[int, int]
-    ) -> tuple[float, float, float, float]:
-        """Its fractional `ltrb` once an image of size `source` is resized to `target`."""
-        left, right = (x * target[0] / source[0] for x in (self.x, self.right))
-        top, bottom = (y * target[1] / source[1] for y in (self.y, self.bottom))
-        return left, top, right, bottom
-
     def contains(self, other: "Box") -> bool:
         """Whether all of `other` lies inside this box."""
         return self.intersection(other) == other

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fastsal.arrays import F32, Bool, Size
+from fastsal.arrays import F32, I32, I64, Size
 from fastsal.geometry import Box
+from fastsal.kernels.runs import region_shapes, run_starts
 
 MIN_PEAK = 0.25
 """A map that stays below this shows no subject."""
@@ -49,27 +50,44 @@ def subject_threshold(saliency: F32) -> float | None:
 def find_subject(saliency: F32, threshold: float, size: Size) -> Subject:
     """The objects of a map that covers an image of `size`, best first."""
     height, width = saliency.shape
-    mask = saliency > threshold
-    count, labels, stats, centroids = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    count, found = cv2.connectedComponents((saliency > threshold).view(np.uint8))
     if count == 1:
         return Subject()
-    mass = np.bincount(labels[mask], saliency[mask])
+    # Measuring by runs of equal labels is several times faster than OpenCV's own statistics.
+    labels = np.asarray(found, np.int32)
+    starts = run_starts(labels)
+    owners = labels.take(starts[:-1])
+    mass = np.bincount(owners, np.add.reduceat(saliency.ravel(), starts[:-1]))
+    mass[0] = 0
     kept = np.flatnonzero(mass >= MIN_SHARE * mass.max())
     kept = kept[np.argsort(-mass[kept], kind="stable")]
     total = float(mass[kept].sum())
+    edges = _edges(owners, starts, width, count)[kept] * (*size, *size) / ((width, height) * 2)
     objects = tuple(
-        SalientObject(Box.from_ltrb(*Box(*stats[label, :4]).scaled((width, height), size)), share)
-        for label, share in zip(kept, (mass[kept] / total).tolist(), strict=True)
+        SalientObject(Box.from_ltrb(*ltrb), share)
+        for ltrb, share in zip(edges.tolist(), (mass[kept] / total).tolist(), strict=True)
     )
-    x, y = _nearest_inside(labels == kept[0], *centroids[kept[0]])
-    focus = (x + 0.5) / width, (y + 0.5) / height
-    return Subject(objects, focus, total / int(stats[kept, cv2.CC_STAT_AREA].sum()))
+    area, centre = region_shapes(labels, starts, count)
+    focus = _nearest_inside(labels, kept[0], *centre[kept[0]].tolist())
+    return Subject(objects, focus, min(total / float(area[kept].sum()), 1.0))
 
 
-def _nearest_inside(region: Bool, x: float, y: float) -> tuple[float, float]:
-    """The centroid of a ring or a crescent lies on the background."""
-    if region[int(y + 0.5), int(x + 0.5)]:
-        return float(x), float(y)
-    rows, columns = np.nonzero(region)
-    nearest = np.argmin((columns - x) ** 2 + (rows - y) ** 2)
-    return float(columns[nearest]), float(rows[nearest])
+def _edges(owners: I32, starts: I32, width: int, count: int) -> I64:
+    """(left, top, right, bottom) of each label, from its runs."""
+    rows, columns = np.divmod(starts[:-1].astype(np.int64), width)
+    edges = np.tile((starts[-1], starts[-1], 0, 0), (count, 1))
+    np.minimum.at(edges[:, 0], owners, columns)
+    np.minimum.at(edges[:, 1], owners, rows)
+    np.maximum.at(edges[:, 2], owners, columns + np.diff(starts))
+    np.maximum.at(edges[:, 3], owners, rows + 1)
+    return edges
+
+
+def _nearest_inside(labels: I32, label: int, x: float, y: float) -> tuple[float, float]:
+    """The centroid of a ring or a crescent lies on the background. Points are fractions."""
+    height, width = labels.shape
+    if labels[int(y * height), int(x * width)] == label:
+        return x, y
+    rows, columns = np.divmod(np.flatnonzero(labels == label), width)
+    nearest = np.argmin((columns + 0.5 - x * width) ** 2 + (rows + 0.5 - y * height) ** 2)
+    return (int(columns[nearest]) + 0.5) / width, (int(rows[nearest]) + 0.5) / height

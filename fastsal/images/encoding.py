@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.ExifTags import Base
 
 from fastsal.errors import OptionError, OutputError, check_range
 from fastsal.files import StrPath, write_atomically
@@ -157,5 +158,7 @@ def _tag_options(target: _Format, profile: bytes | None, metadata: Metadata) -> 
         options["pnginfo"] = PngInfo()
         options["pnginfo"].add_itxt("XML:com.adobe.xmp", metadata.xmp)
     if metadata.xmp and target.name == "TIFF":
-        options["tiffinfo"] = {700: metadata.xmp}
+        options["exif"] = Image.Exif()
+        options["exif"].load(metadata.exif)
+        options["exif"][Base.XMLPacket] = metadata.xmp
     return {name: value for name, value in options.items() if value}

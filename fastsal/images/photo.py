@@ -186,7 +186,8 @@ def _opaque_srgb(raster: _Raster) -> U8:
 def _resample(pixels: U8, box: Box, full_size: Size, size: Size) -> Image.Image:
     """Resample a box, given at `full_size`, from pixels that may have been reduced."""
     height, width = pixels.shape[:2]
-    left, top, right, bottom = box.scaled(full_size, (width, height))
+    left, right = (x * width / full_size[0] for x in (box.x, box.right))
+    top, bottom = (y * height / full_size[1] for y in (box.y, box.bottom))
     cover = Box.from_ltrb(left, top, right, bottom)
     within = (left - cover.x, top - cover.y, right - cover.x, bottom - cover.y)
     part = Image.fromarray(np.ascontiguousarray(pixels[cover.slices]))
