@@ -1,4 +1,4 @@
-"""Manifold ranking's linear algebra: affinities, and the inverse of D − αW as a triangular factor."""
+"""Manifold ranking's linear algebra: affinities, and a triangular factor of (D − αW)⁻¹."""
 
 import numpy as np
 

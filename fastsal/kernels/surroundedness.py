@@ -11,10 +11,24 @@ import numpy as np
 
 from fastsal.arrays import F32, I32, U8
 from fastsal.kernels.jit import inline, kernel
-from fastsal.kernels.simd import Vector, bits, convert, iota, load, pick, splat, store, view, where
+from fastsal.kernels.simd import (
+    LANES,
+    Vector,
+    bits,
+    convert,
+    iota,
+    load,
+    load_first,
+    pick,
+    splat,
+    store,
+    store_first,
+    view,
+    where,
+)
 
 CHANNELS = 4
-_LANES = 32
+_BYTES = 32
 _MAX_SWEEPS = 6
 _TOP, _LEFT, _RIGHT, _BOTTOM = range(4)
 
@@ -22,16 +36,16 @@ _TOP, _LEFT, _RIGHT, _BOTTOM = range(4)
 @inline
 def _ground(levels: U8, pixel: int) -> Vector:
     """A pixel's levels in all lanes. Lane = 16 × inverted + 4 × border + channel."""
-    inverted = convert(where(iota(_LANES) < 16, splat(np.int32(0), _LANES), 255), np.uint8)
-    return pick(load(levels, CHANNELS * pixel, CHANNELS), 0, 1, _LANES) ^ inverted
+    inverted = convert(where(iota(_BYTES) < 16, splat(np.int32(0), _BYTES), 255), np.uint8)
+    return pick(load(levels, CHANNELS * pixel, CHANNELS), 0, 1, _BYTES) ^ inverted
 
 
 @inline
 def _seed(levels: U8, passes: U8, border: int, pixels: range) -> None:
     for pixel in pixels:
-        lanes = (iota(_LANES) >> 2) & 3 == border
-        current = load(passes, _LANES * pixel, _LANES)
-        store(passes, _LANES * pixel, where(lanes, _ground(levels, pixel), current))
+        lanes = (iota(_BYTES) >> 2) & 3 == border
+        current = load(passes, _BYTES * pixel, _BYTES)
+        store(passes, _BYTES * pixel, where(lanes, _ground(levels, pixel), current))
 
 
 @inline
@@ -41,12 +55,12 @@ def _sweep(levels: U8, passes: U8, changed: U8, direction: int) -> int:
     pitch, count = width + 2, 0
     for y in range(height):
         pixel = (y + 1) * pitch + 1 if direction > 0 else (height - y) * pitch + width
-        previous = splat(np.uint8(255), _LANES)
+        previous = splat(np.uint8(255), _BYTES)
         for _ in range(width):
-            current = load(passes, _LANES * pixel, _LANES)
-            behind = min(current, load(passes, _LANES * (pixel - direction * pitch), _LANES))
+            current = load(passes, _BYTES * pixel, _BYTES)
+            behind = min(current, load(passes, _BYTES * (pixel - direction * pitch), _BYTES))
             previous = max(_ground(levels, pixel), min(behind, previous))
-            store(passes, _LANES * pixel, previous)
+            store(passes, _BYTES * pixel, previous)
             differs = bits(previous != current) != 0
             changed[np.uintp(pixel)] = differs
             count += differs
@@ -66,12 +80,12 @@ def _drain(levels: U8, passes: U8, queued: U8, queue: I32) -> None:
         source = queue[head & wrap]
         head += 1
         queued[source] = 0
-        offer = load(passes, _LANES * source, _LANES)
+        offer = load(passes, _BYTES * source, _BYTES)
         for pixel in (source + 1, source + pitch, source - 1, source - pitch):
             state = queued[np.uintp(pixel)]
-            current = load(passes, _LANES * pixel, _LANES)
+            current = load(passes, _BYTES * pixel, _BYTES)
             lowered = min(current, max(offer, _ground(levels, pixel)))
-            store(passes, _LANES * pixel, lowered if state < 2 else current)
+            store(passes, _BYTES * pixel, lowered if state < 2 else current)
             joins = (bits(lowered != current) != 0) & (state == 0)
             queue[tail & wrap] = pixel
             queued[np.uintp(pixel)] = state | joins
@@ -79,22 +93,25 @@ def _drain(levels: U8, passes: U8, queued: U8, queue: I32) -> None:
 
 
 @kernel
-def count_surrounded(channels: F32, low: F32, scale: F32, top_level: int) -> F32:
+def count_surrounded(channels: F32, low: F32, span: F32, steps: int) -> F32:
     """(4, height, width): how many Boolean maps cut each pixel off from each border.
 
     The borders are top, left, right and bottom. `channels` is (c ≤ 4, height, width), and a
-    value's level is `min(int((value - low[c]) * scale[c]), top_level)`.
+    value's level is `int((value - low[c]) * steps / span[c])`, at most `steps` − 1.
     """
     _, height, width = channels.shape
     pitch, size = width + 2, (height + 2) * (width + 2)
     levels = np.zeros((height + 2, pitch, CHANNELS), np.uint8)
-    passes = np.full((height + 2, pitch, _LANES), 255, np.uint8)
+    passes = np.full((height + 2, pitch, _BYTES), 255, np.uint8)
     queued = np.full(size, 2, np.uint8)  # 2 marks the frame
-    for c in range(len(channels)):
-        for y in range(height):
-            for x in range(width):
-                level = np.int32((channels[c, y, x] - low[c]) * scale[c])
-                levels[y + 1, x + 1, c] = min(level, top_level)
+    for y in range(height):
+        for x in range(0, width, LANES):
+            packed = splat(np.int32(0), LANES)
+            for c in range(len(channels)):
+                values = load_first(channels, (c, y, x), LANES, width - x)
+                level = convert((values - low[c]) * steps / span[c], np.int32)
+                packed |= min(level, steps - 1) << 8 * c
+            store_first(levels, (y + 1, x + 1, 0), view(packed, np.uint8), CHANNELS * (width - x))
     first, last = pitch + 1, height * pitch + width
     _seed(levels, passes, _TOP, range(first, first + width))
     _seed(levels, passes, _LEFT, range(first, last + 1, pitch))
@@ -113,7 +130,7 @@ def count_surrounded(channels: F32, low: F32, scale: F32, top_level: int) -> F32
     counts = np.empty((4, height, width), np.float32)
     for y in range(height):
         for x in range(width):
-            both = load(passes, (y + 1, x + 1, 0), _LANES)
+            both = load(passes, (y + 1, x + 1, 0), _BYTES)
             # Lowest pass − highest valley; they enclose the pixel's level, so this cannot wrap.
             spans = view(pick(both, 0, 1, 16) - (255 - pick(both, 16, 1, 16)), np.uint32)
             pairs = (spans & 0x00FF00FF) + ((spans >> 8) & 0x00FF00FF)

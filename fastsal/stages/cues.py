@@ -31,13 +31,13 @@ def surroundedness_cues(lab: F32) -> F32:
     low = lab.min(axis=(1, 2))
     span = np.maximum(lab.max(axis=(1, 2)) - low, _LEAST_SPAN)
     cues = np.empty((5, *lab.shape[1:]), np.float32)
-    cues[:4] = stretch(count_surrounded(lab, low, _LEVELS / span, _LEVELS - 1), axis=(1, 2))
+    cues[:4] = stretch(count_surrounded(lab, low, span, _LEVELS), axis=(1, 2))
     cues[4] = stretch(cues[0] * cues[1] * cues[2] * cues[3])
     return cues
 
 
 def outside_hull(lab: F32, regions: Regions) -> Bool:
-    """Which regions lie outside the convex hull of the strongest corners. Without one, the border does."""
+    """The regions outside the convex hull of the strongest corners, or else the border's."""
     _, height, width = lab.shape
     margins = (max(round(_HULL_MARGIN * side), 1) for side in (width, height))
     radius = max(round(np.sqrt(width * height) / 80), 1)
