@@ -24,7 +24,11 @@ def read_levels(source: Source, *, name: str | None = None) -> Samples:
             content = decode(content.data)
         if isinstance(content, np.ndarray):
             return _one_channel(as_samples(_narrow_integers(content)))
-        return _one_channel(samples_of(upright(content)))
+        image = upright(content)
+        levels = _one_channel(samples_of(image))
+        if image.mode == "P" and levels.min() == levels.max() and np.ptp(np.asarray(image)):
+            return np.array(image)  # labels that were saved without colours
+        return levels
 
 
 def read_map(source: Source, *, name: str | None = None) -> F32:

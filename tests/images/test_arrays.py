@@ -111,6 +111,7 @@ def test_masks_however_they_were_saved(scene, saved):
         saved(mask.astype(np.uint16) * 65535, "PNG"),
         saved(np.dstack([white] * 3), "BMP"),
         saved(Image.fromarray(white).convert("P"), "PNG"),
+        saved(Image.frombytes("P", (400, 300), mask.tobytes()), "PNG"),
         saved(np.dstack([rgb, white]), "PNG"),
         saved(np.dstack([white * 0, white]), "PNG"),
         saved(np.dstack([white | 255, white]), "PNG"),
