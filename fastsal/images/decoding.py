@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 
 from fastsal.errors import ImageError
 from fastsal.images.formats import open_header
@@ -12,14 +13,7 @@ from fastsal.images.metadata import turn_to_upright
 from fastsal.images.samples import Samples, as_samples, check_size, full_scale
 
 _READ_BYTES = 1 << 20  # Pillow takes the GIL back after each block
-_BITS_PER_SAMPLE = 258
-
-# Pillow widens or narrows these PNG samples to 8 bits, but not the colour that is transparent.
-_KEY_TO_8_BITS = {
-    "L;2": lambda key: key % 4 * 85,
-    "L;4": lambda key: key % 16 * 17,
-    "RGB;16B": lambda key: tuple(value >> 8 for value in key),
-}
+_WHITE_IS_ZERO = 0
 
 
 def decode(data: bytes, *, reduction: int = 1) -> Image.Image:
@@ -28,12 +22,35 @@ def decode(data: bytes, *, reduction: int = 1) -> Image.Image:
     if reduction > 1:
         image.draft(None, (image.width // reduction, image.height // reduction))
     if image.format == "PNG" and "transparency" in image.info:
-        stored_as: Any = image.tile[0].args
-        if stored_as in _KEY_TO_8_BITS:
-            image.info["transparency"] = _KEY_TO_8_BITS[stored_as](image.info["transparency"])
+        _scale_colour_key(image)
+    if image.format == "TIFF":
+        _read_deep_planes(image)
     image.decodermaxblock = _READ_BYTES
     image.load()
     return image
+
+
+def _scale_colour_key(png: Any) -> None:
+    """Pillow brings these samples to 8 bits, but not the colour that stands for transparent."""
+    key, stored_as = png.info["transparency"], png.tile[0].args
+    if stored_as == "RGB;16B":
+        png.info["transparency"] = tuple(value >> 8 for value in key)
+    elif stored_as in ("L;2", "L;4"):
+        top = 2 ** int(stored_as[-1]) - 1
+        png.info["transparency"] = (key & top) * 255 // top
+
+
+def _read_deep_planes(tiff: Any) -> None:
+    """Pillow takes uncompressed 16-bit planes, one for each channel, for 8-bit ones."""
+    is_planar = tiff.tag_v2.get(Base.PlanarConfiguration) == 2
+    if is_planar and 16 in tiff.tag_v2.get(Base.BitsPerSample, ()) and tiff.mode.startswith("RGB"):
+        depth = ";16L" if tiff.tag_v2.prefix == b"II" else ";16B"
+        tiff.tile = [
+            tile._replace(args=(tile.args[0] + depth, *tile.args[1:]))
+            if tile.codec_name == "raw" and len(tile.args[0]) == 1
+            else tile
+            for tile in tiff.tile
+        ]
 
 
 def upright(image: Image.Image) -> Image.Image:
@@ -65,8 +82,11 @@ def _deep_grey(image: Image.Image) -> Samples:
     grey = stored.astype(np.uint16)
     if image.mode == "I" and not np.array_equal(grey, stored):
         raise ImageError("its 32-bit samples lie outside 0 to 65535; rescale them")
-    if getattr(image, "tag_v2", {}).get(_BITS_PER_SAMPLE) == (12,):
+    tiff_tags = getattr(image, "tag_v2", {})
+    if tiff_tags.get(Base.BitsPerSample) == (12,):
         grey = (grey << 4 | grey >> 8).astype(np.uint16)
+    if tiff_tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+        grey = ~grey
     if "transparency" in image.info:
         opaque = grey != image.info["transparency"]
         return np.dstack([grey, np.multiply(opaque, full_scale(grey), dtype=np.uint16)])

@@ -48,7 +48,7 @@ def _cause(error: Exception) -> str:
         return "there is not enough memory"
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return f"in this format, PIL.Image.MAX_IMAGE_PIXELS is the limit ({error})"
-    return f"it is truncated or damaged ({str(error).strip()})"
+    return f"it is truncated, damaged or of an unsupported kind ({str(error).strip()})"
 
 
 def name_of(source: object) -> str:

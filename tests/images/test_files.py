@@ -109,6 +109,23 @@ def test_16_bit_grey_is_scaled(small, difference, suffix):
     assert difference(load(data).rgb()[..., 0], small[..., 1]) < 2
 
 
+@pytest.mark.parametrize("compression", [None, "zlib"])
+def test_16_bit_tiff_layouts(small, compression):
+    tifffile = pytest.importorskip("tifffile")
+
+    def loaded(samples, **layout):
+        file = io.BytesIO()
+        tifffile.imwrite(file, samples, compression=compression, **layout)
+        return load(file).rgb()
+
+    deep = small.astype(np.uint16) << 8 | small
+    planes = np.moveaxis(deep & 0xFF00, 2, 0)
+    for order in "<>":
+        rgb = loaded(planes, photometric="rgb", planarconfig="separate", byteorder=order)
+        assert np.array_equal(rgb, small)
+    assert np.array_equal(loaded(~deep[..., 0], photometric="miniswhite")[..., 0], small[..., 0])
+
+
 def test_first_frame_of_a_gif(saved):
     red, blue = (Image.new("RGB", (4, 4), colour) for colour in ("red", "blue"))
     data = saved(red, "GIF", save_all=True, append_images=[blue])
