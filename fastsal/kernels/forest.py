@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fastsal.arrays import F32, I32
+from fastsal.arrays import F32, I32, U8
 from fastsal.kernels.jit import kernel
 
 
 @kernel
-def predict(samples: F32, roots: I32, feature: I32, number: F32, child: I32) -> F32:
+def predict(samples: F32, roots: I32, feature: U8, number: F32, child: I32) -> F32:
     """Walk (n, features) samples down each tree.
 
     A split sends a sample to `child`, or to the node after it if `sample[feature] > number`.
@@ -27,7 +27,7 @@ def predict(samples: F32, roots: I32, feature: I32, number: F32, child: I32) -> 
             for turn in range(remaining):
                 sample = walking[turn]
                 at = node[sample]
-                at = np.uint32(child[at] + (samples[sample, np.uint32(feature[at])] > number[at]))
+                at = np.uint32(child[at] + (samples[sample, feature[at]] > number[at]))
                 node[sample] = at
                 walking[kept] = sample
                 kept += np.uint64(child[at] != 0)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fastsal.arrays import F32, U8, Bool, Size
-from fastsal.errors import check_range
+from fastsal.errors import OptionError, check_range
 from fastsal.kernels.lab import rgb_to_lab
 from fastsal.stages.estimate import Estimate
 from fastsal.stages.finishing import follow_edges, is_flat, mosaic
@@ -70,6 +70,9 @@ class Rank:
         check_range("query_power", self.query_power, 0.1, 20)
         check_range("power", self.power, 0.1, 20)
         check_range("radius", self.radius, 0, 64, whole=True)
+        for name in ("full_graph", "rich_features", "zero_diagonal", "unit_rows", "soft_query"):
+            if getattr(self, name) not in (True, False):
+                raise OptionError(f"{name} must be True or False, not {getattr(self, name)!r}")
 
     def working_size(self, size: Size) -> Size:
         return fit(size, self.pixels)

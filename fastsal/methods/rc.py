@@ -9,7 +9,7 @@ from fastsal.errors import check_range
 from fastsal.kernels.histograms import region_histograms, sparse_product
 from fastsal.kernels.lab import rgb_to_lab
 from fastsal.stages.estimate import Estimate
-from fastsal.stages.finishing import follow_edges, mosaic
+from fastsal.stages.finishing import follow_edges, is_flat, mosaic
 from fastsal.stages.palette import Palette
 from fastsal.stages.ranking import affinities
 from fastsal.stages.regions import Regions
@@ -83,6 +83,8 @@ class RegionContrast:
             np.einsum("r,rc", weighted, counts), counts.sum(axis=0), self.smoothing
         )
         saliency = stretch(stretch(np.einsum("rc,c", histograms, by_colour)) * inner)
+        if is_flat(regions):
+            saliency = np.zeros_like(saliency)
 
         def stages() -> dict[str, F32 | U8]:
             return {
