@@ -131,6 +131,7 @@ ARRAYS = {
 }
 PALETTES = {
     "palette": lambda mask: with_palette(mask, [0, 0, 0, 128, 0, 0]),
+    "no colours": lambda mask: with_palette(mask, [0, 0, 0]),
     "white first": lambda mask: with_palette(~mask, [255, 255, 255, 0, 0, 0]),
     "transparent": lambda mask: with_palette(mask, [0, 0, 0, 0, 90, 0], transparency=0),
 }

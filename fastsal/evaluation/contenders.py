@@ -1,7 +1,6 @@
 """The two things that can be scored: a method, and a set of saved maps."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,21 +45,28 @@ def gather(
     if methods and not photos:
         raise DatasetError("found masks, but no photos for a method to read: name their folder")
 
-    saved = []
+    needs = {"photo": photos} if methods else {}
+    saved = {}
     for folder in dict.fromkeys(map(Path, folders)):
         sets, others = find_maps(folder, dataset)
         unpaired += [f"{path} has no mask" for path in others]
         for suffix, files in sorted(sets.items()):
-            short = (suffix[1:] if len(sets) > 1 else "") or folder.resolve().name
-            saved.append((short, f"{folder}/{suffix and '*' + suffix}", files))
-
-    contenders = [Contender(label, photos, method) for label, method in methods.items()]
-    uses = Counter([*methods, *(short for short, _, _ in saved)])
-    needs = {"photo": photos} if methods else {}
-    for short, full, files in saved:
-        contenders.append(Contender(short if uses[short] == 1 else full, files))
-        needs[f"map in {full}"] = files
+            needs[f"map in {folder / f'*{suffix}' if suffix else folder}"] = files
+            parts = folder.resolve().parts
+            saved[(*parts, suffix.removeprefix("_")) if suffix and len(sets) > 1 else parts] = files
     for name, path in masks.items():
         if missing := [kind for kind, files in needs.items() if name not in files]:
             unpaired.append(f"{path} has no {' and no '.join(missing)}")
+
+    rivals = [*saved, *((label,) for label in methods)]
+    contenders = [Contender(label, photos, method) for label, method in methods.items()]
+    contenders += [Contender(_shortest_label(path, rivals), files) for path, files in saved.items()]
     return contenders, unpaired
+
+
+def _shortest_label(path: tuple[str, ...], rivals: list[tuple[str, ...]]) -> str:
+    """As few of a path's last parts as tell it from the others among `rivals`."""
+    length = 1
+    while any(rival != path and rival[-length:] == path[-length:] for rival in rivals):
+        length += 1
+    return "/".join(path[-length:])

@@ -21,11 +21,16 @@ _BAR_COLOURS = ("#9ecae1", "#4292c6", "#08306b")
 def new_plot(title: str, size: tuple[float, float] = (6.4, 4.2)) -> tuple[Figure, Axes]:
     """An empty plot in the project's style, which leaves pyplot's global state alone."""
     figure = Figure(size, layout="constrained")
-    axes = figure.add_subplot(axisbelow=True)
+    return figure, add_plot(figure, title)
+
+
+def add_plot(figure: Figure, title: str, place: tuple[int, int, int] = (1, 1, 1)) -> Axes:
+    """The same as one of several in a figure, at `place`: (rows, columns, number)."""
+    axes = figure.add_subplot(*place, axisbelow=True)
     axes.set_title(title, loc="left", fontweight="bold")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="0.92")
-    return figure, axes
+    return axes
 
 
 def precision_recall(entries: Sequence[Entry]) -> Figure:

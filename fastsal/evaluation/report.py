@@ -121,7 +121,8 @@ def _case(comparison: Comparison, index: int) -> str:
         levels, _ = entry.contender.make_map(name, photo)
         values = comparison.scoring.values(levels, mask.shape)
         mae, s_measure = (entry.scores.per_image[score][index] for score in ("mae", "s_measure"))
-        row.append(f"{_thumbnail(to_uint8(values), entry.label)}S {s_measure:.2f}, MAE {mae:.2f}")
+        caption = f"S {s_measure:.2f}<br>MAE {mae:.2f}"
+        row.append(_thumbnail(to_uint8(values), entry.label) + caption)
     return f"<tr><td>{'</td><td>'.join(row)}</td></tr>"
 
 

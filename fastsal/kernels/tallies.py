@@ -16,7 +16,7 @@ def centroid(mask: Bool) -> tuple[float, float]:
         row = mask[y]
         in_row = 0
         for x in range(len(row)):
-            in_row += np.int64(row[x])
+            in_row += row[x]
             sum_x += x if row[x] else 0
         count += in_row
         sum_y += y * in_row

@@ -113,7 +113,7 @@ def test_labels_tell_rows_apart():
     for name in NAMES:
         shutil.copy(f"set/masks/{name}.png", f"both/{name}_GT.png")
     found = rows("set", "-mrank", "--maps=a/rank", "--maps=a/set", "--maps=b/set", "--maps=both")
-    labels = ["rank", "a/rank/*_BL", "a/set/*_BL", "b/set/*_BL", "BL", "GT"]
+    labels = ["rank", "a/rank", "a/set", "b/set", "BL", "GT"]
     assert [row["method"] for row in found] == labels
     assert found[-1]["mae"] == 0
 
