@@ -26,15 +26,15 @@ def slic_rows(trial):
 
     ours, theirs = (trial.time(f, trial.full_photos) for f in (fastsal.slic, fast_slic))
     yield versus("slic", ours, "fast-slic", theirs, target=2)
-    if trial.pairs:
+    for name in ("msra1000", "ecssd") if trial.pairs else ():
         scores = []
-        for pair in find_pairs(inputs.data_set("ecssd")):
+        for pair in find_pairs(inputs.data_set(name)):
             rgb = resize(load(pair.image).rgb(), inputs.SIZE)
             mask = cv2.resize(read_mask(pair.mask).astype(np.float32), inputs.SIZE) > 0.5
             scores.append([achievable_accuracy(f(rgb), mask) for f in (fastsal.slic, fast_slic)])
         ours, theirs = np.mean(scores, axis=0)
         detail = f"fast-slic {theirs:.4f}; all {len(scores)} photos"
-        yield bounded("  achievable accuracy", ours, at_least=0.99, detail=detail)
+        yield bounded(f"  achievable accuracy, {name}", ours, at_least=0.99, detail=detail)
 
 
 def surroundedness_rows(trial):

@@ -43,14 +43,14 @@ class _Round(NamedTuple):
 
 
 @inline
-def _room(graph: Graph, sign: float, node: int, direction: int) -> float:
+def _room(graph: Graph, sign: np.float32, node: int, direction: int) -> np.float32:
     if sign > 0:
         return graph.residual[direction, node]
     return graph.residual[direction ^ 1, neighbour(graph, node, direction)]
 
 
 @inline
-def _push(graph: Graph, node: int, direction: int, flow: float) -> None:
+def _push(graph: Graph, node: int, direction: int, flow: np.float32) -> None:
     """The caller takes `flow` off the node's own excess."""
     other = neighbour(graph, node, direction)
     graph.excess[other] += flow
@@ -83,7 +83,7 @@ def _find_roots(graph: Graph, state: _Round) -> int:
 
 
 @inline
-def _search(graph: Graph, state: _Round, roots: int, thrift: float) -> int:
+def _search(graph: Graph, state: _Round, roots: int, thrift: np.float32) -> int:
     """Label outward from the roots, breadth first. Returns the length of `order`."""
     done, count = np.uint32(0), np.uint32(roots)
     while done < count:
@@ -101,7 +101,7 @@ def _search(graph: Graph, state: _Round, roots: int, thrift: float) -> int:
             state.order[count] = other
             state.wanted[count] = min(wanted, room) - graph.excess[other] * state.sign * thrift
             count = np.uint32(count + is_new)
-    return count
+    return int(count)
 
 
 @inline

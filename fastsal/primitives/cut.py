@@ -60,7 +60,9 @@ def min_cut(unary: ArrayLike, right: ArrayLike, down: ArrayLike) -> Bool:
         _as_weights("down", down, (height - 1, width)),
     ]
     with np.errstate(over="ignore"):  # a cost past float32 forces its pixel, as infinity does
-        costs, *weights = (np.require(array, np.float32, "CWE") for array in (costs, *weights))
+        costs, *weights = (
+            np.require(array, np.float32, ["C", "W", "E"]) for array in (costs, *weights)
+        )
     return best_mask(costs, weights[0], weights[1])
 
 

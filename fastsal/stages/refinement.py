@@ -1,7 +1,7 @@
 """Coarse-to-fine saliency optimisation: section 2.5 of the transfer paper."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -79,7 +79,7 @@ class Layer(NamedTuple):
 
     cell: int
     levels: U8
-    mask: Bool
+    mask: Bool | F32
 
 
 def working_size(size: Size) -> Size:
@@ -96,12 +96,12 @@ def refine(
     for index, cell in enumerate(options.cells):
         size = max(width // cell, 1), max(height // cell, 1)
         lab = rgb_to_lab(resize(rgb, size))
-        mask = _resample(mask.astype(np.float32), size) > 0.5
+        inside = _resample(mask, size) > 0.5
         floor, ceiling = _bounds(layers[-1].levels if layers and cell <= 2 else None, size, options)
         terms = Terms(
             initial=_resample(initial, size),
             initial_weight=float(options.initial_weight),
-            foreground=foreground_probability(lab, mask, floor != ceiling, options),
+            foreground=foreground_probability(lab, inside, floor != ceiling, options),
             colour_weight=float(options.colour_weight),
             floor=floor,
             ceiling=ceiling,
@@ -113,7 +113,7 @@ def refine(
         if index + 1 < len(options.cells):
             unary = 1 - levels * np.float32(2 / terms.top)
             updated = best_mask(unary, right, down, options.mask_smoothness)
-            mask = updated if updated.any() else mask
+            mask = updated if updated.any() else mask  # a subject smaller than these cells
         layers.append(Layer(cell, levels, mask))
 
     scale = np.float32(1 / (options.levels - 1))
@@ -162,17 +162,17 @@ def remove_islands(levels: U8, share: float) -> U8:
 
 def _bounds(coarser: U8 | None, size: Size, options: Refinement) -> tuple[U8, U8]:
     """The lowest and highest level that each cell may take: those found near it before."""
-    if coarser is None or options.band is None:
+    if coarser is None or options.band is None or not coarser.any():
         return np.zeros(size[::-1], np.uint8), np.full(size[::-1], options.levels - 1, np.uint8)
     near = np.ones((2 * options.band + 1,) * 2, np.uint8)
     floor, ceiling = (
-        np.asarray(cv2.resize(spread(coarser, near), size, interpolation=cv2.INTER_NEAREST_EXACT))
+        cast(U8, cv2.resize(spread(coarser, near), size, interpolation=cv2.INTER_NEAREST_EXACT))
         for spread in (cv2.erode, cv2.dilate)
     )
     return floor, ceiling
 
 
-def _resample(values: F32, size: Size) -> F32:
+def _resample(values: F32 | Bool, size: Size) -> F32:
     if values.shape[::-1] == size:
         return np.array(values, np.float32, order="C")
     shrinks = size[0] < values.shape[1] or size[1] < values.shape[0]

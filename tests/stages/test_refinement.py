@@ -34,9 +34,10 @@ def test_layers_run_from_coarse_cells_to_pixels_and_improve(scene, rough):
     assert (np.diff([overlap(layer > 0.5, scene[1]) for layer in enlarged]) > 0).all()
 
 
-def test_a_subject_smaller_than_the_coarsest_cell_survives(scene):
+@pytest.mark.parametrize("reach", [2, 4])
+def test_a_subject_smaller_than_the_coarsest_cell_survives(scene, reach):
     rgb, truth = scene[0], np.zeros((300, 400), bool)
-    truth[46:54, 56:64] = True
+    truth[50 - reach : 50 + reach, 60 - reach : 60 + reach] = True
     rgb[truth] = 30, 30, 220
     assert overlap(refine(rgb, truth.astype(np.float32), truth).map > 0.5, truth) > 0.9
 
