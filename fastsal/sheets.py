@@ -18,7 +18,7 @@ Panel = tuple[str, Image.Image]
 
 _PANEL_SIDE, _MIN_PANEL_WIDTH, _MAX_COLUMNS = 360, 170, 5
 _GAP, _LABEL_HEIGHT, _FONT_SIZE = 16, 28, 16
-_PAPER, _INK, _FAINT_INK, _MARK = "#ffffff", "#1f2328", "#6e7781", "#00e5ff"
+_PAPER, _FRAME, _INK, _FAINT_INK, _MARK = "#ffffff", "#d0d7de", "#1f2328", "#6e7781", "#00e5ff"
 _CHECK_SIDE, _CHECK_GREYS = 10, (255, 224)
 
 
@@ -38,7 +38,7 @@ def stage_sheet(saliency: Saliency) -> Image.Image:
     columns = math.ceil(len(panels) / math.ceil(len(panels) / _MAX_COLUMNS))
     if len(panels) > 4:
         columns = min(columns, math.ceil(math.sqrt(2 * len(panels))))
-    return _lay_out([panels[start : start + columns] for start in range(0, len(panels), columns)])
+    return lay_out([panels[start : start + columns] for start in range(0, len(panels), columns)])
 
 
 def demo_sheet(saliency: Saliency, *, credit: str = "") -> Image.Image:
@@ -62,7 +62,7 @@ def demo_sheet(saliency: Saliency, *, credit: str = "") -> Image.Image:
         ("crop 9:16", saliency.thumbnail((portrait, height))),
         ("crop, tight", saliency.thumbnail((wide, height), margin=0.03)),
     ]
-    return _lay_out([first, second], footnote=credit, min_width=0)
+    return lay_out([first, second], footnote=credit, min_width=0)
 
 
 def _with_location(photo: Image.Image, saliency: Saliency) -> Image.Image:
@@ -74,7 +74,7 @@ def _with_location(photo: Image.Image, saliency: Saliency) -> Image.Image:
     return marked
 
 
-def _lay_out(
+def lay_out(
     rows: Sequence[Sequence[Panel]], *, footnote: str = "", min_width: int = _MIN_PANEL_WIDTH
 ) -> Image.Image:
     font = ImageFont.load_default(_FONT_SIZE)
@@ -90,6 +90,7 @@ def _lay_out(
     draw = ImageDraw.Draw(sheet)
     for label, image, x, top in placed:
         draw.text((x, top - _GAP // 2), label, _INK, font, anchor="ls")
+        draw.rectangle((x - 1, top - 1, x + image.width, top + image.height), _FRAME)
         sheet.paste(_on_checks(image), (x, top))
     draw.text((right - _GAP, y), footnote, _FAINT_INK, ImageFont.load_default(13), anchor="ra")
     return sheet

@@ -1,12 +1,14 @@
 """Finding the images of a run, one folder at a time."""
 
 import os
+import re
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from io import BufferedIOBase
 from itertools import groupby
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from fastsal.batch import storage
 from fastsal.batch.record import RECORD_NAME, Record
@@ -14,6 +16,8 @@ from fastsal.batch.storage import Folder, split_extension
 from fastsal.batch.tasks import Outcome, Report, Status
 from fastsal.errors import FastsalError, OptionError
 from fastsal.images import INPUT_SUFFIXES
+
+_LIST_BYTES = 1 << 16
 
 
 class Group(NamedTuple):
@@ -29,13 +33,13 @@ def may_be_image(name: str) -> bool:
     return not name.startswith(".") and (not extension or extension in INPUT_SUFFIXES)
 
 
-def read_list(file: BinaryIO) -> Iterator[str]:
-    """The paths in a list of one a line, as they arrive."""
-    for line in file:
-        if path := os.fsdecode(line).removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n"):
-            if "\0" in path:
-                raise OptionError("the list of files must be UTF-8 text, with one path a line")
-            yield path
+def read_list(file: BufferedIOBase) -> Iterator[list[str]]:
+    """The paths in a list of one a line, in the batches in which they arrive."""
+    while data := file.read1(_LIST_BYTES):
+        text = os.fsdecode(data if data.endswith(b"\n") else data + file.readline())
+        if "\0" in text:
+            raise OptionError("the list of files must be UTF-8 text, with one path a line")
+        yield [path for path in re.split(r"\r?\n|\A\ufeff", text) if path]
 
 
 def walk(path: str, report: Report, *, inside: tuple[str, ...] = ()) -> Iterator[Group]:

@@ -1,7 +1,7 @@
 """An output folder that mirrors the inputs: what is left to do in it, without losing a file."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
@@ -17,6 +17,8 @@ from fastsal.batch.tasks import Outcome, Report, Status, Task
 from fastsal.errors import FastsalError, OptionError, OutputError
 
 Mode = Literal["new", "resume", "overwrite"]
+
+_UP_TO_DATE = Outcome(Status.UP_TO_DATE)
 
 
 class Mirror:
@@ -59,13 +61,14 @@ class Mirror:
                 report(Outcome(Status.NOTE, f"{group.folder.path} is output, and is not read"))
                 continue
             try:
-                for planned in self._plan(group):
-                    if isinstance(planned, Task):
-                        yield planned
-                    else:
-                        report(planned)
-            except FastsalError as error:  # a folder of results or maps cannot be listed
-                report(Outcome(Status.FAILED, str(error)))
+                plans = self._plan(group)
+            except FastsalError as error:
+                plans = iter([Outcome(Status.FAILED, str(error))])
+            for planned in plans:
+                if isinstance(planned, Task):
+                    yield planned
+                else:
+                    report(planned)
 
     def _choose_root(self, found: Record | None) -> str:
         """The folder to mirror. A run may be resumed on just a part of what it was given."""
@@ -89,7 +92,7 @@ class Mirror:
                 " Add --overwrite to replace them, or repeat those options with --resume."
             )
         overwrite = self._mode == "overwrite"
-        if found and not changes and not (overwrite and found.older_files == "keep"):
+        if found and not (changes or overwrite):
             self._record = found
         else:
             if any(storage.open_folder(self._output).listing):
@@ -120,27 +123,27 @@ class Mirror:
         namer = Namer(_neighbours(group, real_target))
         if self._mode == "resume":
             self._sweep(target)
-        for name in group.names:
+
+        def plan_one(name: str) -> Task | Outcome:
             source, extension = group.folder.path + name, split_extension(name)[1]
             ending = self._product.extension(extension)
             outputs = [namer.base(name) + label + ending for label in self._labels]
-            try:
-                other = maps.find(source) if maps else None
-            except FastsalError as error:
-                yield Outcome(Status.FAILED, str(error))
-                continue
             targets = tuple(target.path + output for output in outputs)
+            other = maps.find(source) if maps else None
             task = Task(source, source, targets, other, guessed=group.walked and not extension)
-            written = {target.path + o: t for o in outputs if (t := target.modified(o)) is not None}
-            if not written:
-                yield task
-            elif not inputs_there.isdisjoint(outputs) or task.replaces_its_input():
-                yield Outcome(Status.FAILED, f"the result of {source} would replace an input")
-            else:
-                changed = group.folder.modified(name) or 0
-                if maps and other:
-                    changed = max(changed, maps.modified(other) or 0)
-                yield self._meet_existing(task, written, changed)
+            times = zip(targets, map(target.modified, outputs), strict=True)
+            if not (written := {path: when for path, when in times if when is not None}):
+                return task
+            changed = group.folder.modified(name) or 0
+            if maps and other:
+                changed = max(changed, maps.modified(other) or 0)
+            planned = self._meet_existing(task, written, changed)
+            hits_an_input = planned is not _UP_TO_DATE and not inputs_there.isdisjoint(outputs)
+            if hits_an_input or task.replaces_its_input():
+                raise OutputError(f"the result of {source} would replace an input")
+            return planned
+
+        return (_or_failure(plan_one, name) for name in group.names)
 
     def _meet_existing(
         self, task: Task, written: dict[str, float], changed: float
@@ -155,7 +158,7 @@ class Mirror:
         if not is_ours and self._record.older_files == "keep":
             return Outcome(Status.EXISTS, f"{oldest} exists, and this run did not make it")
         is_done = is_ours and len(written) == len(task.targets) and written[oldest] >= changed
-        return Outcome(Status.UP_TO_DATE) if is_done else task
+        return _UP_TO_DATE if is_done else task
 
     def _sweep(self, folder: Folder) -> None:
         """Remove what a killed run was writing."""
@@ -163,6 +166,13 @@ class Mirror:
             is_partial = name.startswith(".") and fnmatch(name, PARTIAL_NAME.format("*"))
             if is_partial and (folder.modified(name) or 0) < self._began:  # or another run's, live
                 folder.remove(name)
+
+
+def _or_failure(plan: Callable[[str], Task | Outcome], name: str) -> Task | Outcome:
+    try:
+        return plan(name)
+    except FastsalError as error:
+        return Outcome(Status.FAILED, str(error))
 
 
 def _neighbours(group: Group, real_target: str) -> list[str] | set[str]:

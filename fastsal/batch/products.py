@@ -9,6 +9,7 @@ from PIL import Image
 
 from fastsal import cropping
 from fastsal.arrays import Size
+from fastsal.errors import check_range
 from fastsal.geometry import Box
 from fastsal.images import OUTPUT_SUFFIXES, encode
 from fastsal.result import Saliency
@@ -61,6 +62,9 @@ class Mask(Product):
     COMMAND = "mask"
 
     threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        check_range("threshold", self.threshold or 0, 0, 1)
 
     def pictures(self, saliency: Saliency) -> Iterator[Picture]:
         yield saliency.mask(threshold=self.threshold)

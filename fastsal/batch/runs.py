@@ -1,6 +1,6 @@
 """From what the user named to finished work."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +15,7 @@ from fastsal.batch.parallel import ordered_map
 from fastsal.batch.products import Product
 from fastsal.batch.record import seen_from
 from fastsal.batch.storage import split_extension
-from fastsal.batch.tasks import STREAM, Report, Task
+from fastsal.batch.tasks import STREAM, Outcome, Report, Task
 from fastsal.errors import OptionError, OutputError
 from fastsal.images import OUTPUT_SUFFIXES, check_format
 from fastsal.methods import Method
@@ -27,32 +27,44 @@ class Sources:
 
     paths: Sequence[str]
     """Files, folders and URLs, or `STREAM` alone."""
-    listed: Iterable[str] | None = None
-    """More files, from a list."""
+    listed: Iterable[list[str]] | None = None
+    """More files, from a list that may arrive in batches."""
     stdin: bytes = b""
 
 
 @dataclass(frozen=True)
 class Plan:
     job: Job
-    tasks: Callable[[Report], Iterable[Task]]
-    """Yields what is to be done, and reports the inputs that need or allow no work."""
+    batches: Callable[[Report], Iterable[Iterable[Task]]]
+    """Yields what is to be done, and reports the inputs that need or allow no work.
+
+    Threads finish a batch before asking for the next, which its sender may hold back until then.
+    """
     count: Callable[[], int | None]
     """How many inputs there are. It may take as long as a walk of their folders."""
 
 
 def run(plan: Plan, report: Report, *, jobs: int | None, scheduler: str | None = None) -> None:
     """Do the work on threads, or on the cluster of `scheduler`, and report every input."""
-    tasks = plan.tasks(report)
+    batches = plan.batches(report)
     if scheduler:
         from fastsal.batch.cluster import run_on_cluster
 
-        outcomes = run_on_cluster(plan.job, tasks, scheduler, jobs=jobs, report=report)
+        outcomes = run_on_cluster(
+            plan.job, chain.from_iterable(batches), scheduler, jobs=jobs, report=report
+        )
     else:
-        outcomes = ordered_map(plan.job, tasks, jobs=jobs)
+        outcomes = _run_on_threads(plan.job, batches, jobs)
     with closing(outcomes):
         for outcome in outcomes:
             report(outcome)
+
+
+def _run_on_threads(
+    job: Job, batches: Iterable[Iterable[Task]], jobs: int | None
+) -> Generator[Outcome, None, None]:
+    for tasks in batches:
+        yield from ordered_map(job, tasks, jobs=jobs)
 
 
 def plan_locations(sources: Sources, method: Method) -> Plan:
@@ -60,7 +72,7 @@ def plan_locations(sources: Sources, method: Method) -> Plan:
     folders = dict.fromkeys(filter(_is_folder, sources.paths))
     files = sum(path not in folders for path in sources.paths)
 
-    def tasks(report: Report) -> Iterator[Task]:
+    def named(report: Report) -> Iterator[Task]:
         for path in sources.paths:
             if path not in folders:
                 yield Task(path, sources.stdin if path == STREAM else storage.absolute(path))
@@ -69,12 +81,16 @@ def plan_locations(sources: Sources, method: Method) -> Plan:
                 whole = storage.as_folder(storage.absolute(group.folder.path))
                 for name in group.names:
                     yield Task(group.folder.path + name, whole + name, guessed="." not in name)
-        yield from (Task(path, storage.absolute(path)) for path in sources.listed or ())
+
+    def batches(report: Report) -> Iterator[Iterable[Task]]:
+        yield named(report)
+        for paths in sources.listed or ():
+            yield (Task(path, storage.absolute(path)) for path in paths)
 
     def count() -> int | None:
         return None if sources.listed else files + count_images(map(storage.as_folder, folders))
 
-    return Plan(Job(method), tasks, count)
+    return Plan(Job(method), batches, count)
 
 
 def plan_pictures(
@@ -100,7 +116,7 @@ def plan_pictures(
         raise OptionError(f"for many images --fuse-with needs a folder, and {fuse_with} is none")
     if is_one_image and (extension or output == STREAM):
         task = _single_task(sources, output, product, mode, fuse_with)
-        return Plan(job, lambda _: [task], lambda: 1)
+        return Plan(job, lambda _: [[task]], lambda: 1)
     if output == STREAM or extension.lower() in OUTPUT_SUFFIXES:
         raise OptionError(f"{output} can take one image; for more, OUT must be a folder")
     if STREAM in sources.paths:
@@ -110,15 +126,19 @@ def plan_pictures(
     if fuse_with:
         options["fuse_with"] = seen_from(output, fuse_with)
     files = (path for path in sources.paths if path not in folders)
-    inputs = Inputs(folders, chain(files, sources.listed or ()))
+    inputs = Inputs(folders, chain(files, chain.from_iterable(sources.listed or ())))
     if not inputs.root:  # nothing that was named exists, so make no folder
         return Plan(job, partial(_report_missing, inputs), lambda: inputs.file_count)
     mirror = Mirror(inputs, output, product, options=options, mode=mode, maps=fuse_with)
     job = replace(job, output=output)
-    return Plan(job, mirror.tasks, lambda: inputs.file_count + count_images(inputs.folders))
+    return Plan(
+        job,
+        lambda report: [mirror.tasks(report)],
+        lambda: inputs.file_count + count_images(inputs.folders),
+    )
 
 
-def _report_missing(inputs: Inputs, report: Report) -> list[Task]:
+def _report_missing(inputs: Inputs, report: Report) -> list[list[Task]]:
     inputs.report_missing(report)
     return []
 

@@ -1,7 +1,7 @@
 """`fastsal locate`."""
 
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
@@ -14,7 +14,7 @@ from fastsal.methods import get_method
 @reading
 def command(
     paths: tuple[str, ...],
-    files_from: BinaryIO | None,
+    files_from: BufferedIOBase | None,
     method: str,
     model: Path | None,
     jobs: int | None,

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from io import BufferedIOBase
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -70,7 +71,7 @@ def write_pictures(
     kind: Callable[..., Product],
     *,
     paths: tuple[str, ...],
-    files_from: BinaryIO | None,
+    files_from: BufferedIOBase | None,
     output: str | None,
     format: str | None,
     overwrite: bool,
@@ -103,7 +104,7 @@ def write_pictures(
     carry_out(plan, jobs, scheduler)
 
 
-def sources(paths: tuple[str, ...], files_from: BinaryIO | None) -> Sources:
+def sources(paths: tuple[str, ...], files_from: BufferedIOBase | None) -> Sources:
     from fastsal.batch.inputs import read_list
     from fastsal.batch.runs import Sources
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fastsal import OptionError
-from fastsal.batch.parallel import TASKS_PER_JOB, _cpu_quotas, ordered_map
+from fastsal.batch.parallel import ordered_map
 
 
 @given(st.lists(st.integers()), st.integers(1, 5))
@@ -30,10 +30,10 @@ def test_order_holds_when_the_first_item_finishes_last():
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_it_reads_a_bounded_way_into_an_endless_source(jobs):
     source = itertools.count()
-    results = ordered_map(abs, source, jobs=jobs)
+    results = ordered_map(abs, source, jobs=jobs, ahead=2)
     assert next(source) == 0
     assert list(itertools.islice(results, 50)) == list(range(1, 51))
-    assert next(source) <= 51 + TASKS_PER_JOB * jobs
+    assert next(source) <= 51 + 2 * jobs
 
 
 def test_an_error_comes_in_its_turn():
@@ -65,21 +65,12 @@ def test_bad_jobs_are_refused_at_the_call(jobs):
         ordered_map(abs, [], jobs=jobs)
 
 
-V1 = {"cpu,cpuacct/cpu.cfs_period_us": "100000\n"}
+def test_what_a_failing_source_gave_is_not_lost():
+    def source():
+        yield from (-1, -2)
+        raise OSError("unplugged")
 
-
-@pytest.mark.parametrize(
-    ("membership", "files", "cores"),
-    [
-        ("0::/", {"cpu.max": "150000 100000\n"}, [2]),
-        ("0::/", {"cpu.max": "max 100000\n"}, []),
-        ("0::/pod/app", {"pod/cpu.max": "300000 100000", "pod/app/cpu.max": "max 100000"}, [3]),
-        ("2:cpu,cpuacct:/docker/1", {"cpu,cpuacct/cpu.cfs_quota_us": "50000\n", **V1}, [1]),
-        ("2:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": "-1\n", **V1}, []),
-    ],
-)
-def test_container_quotas_are_found(tmp_path, membership, files, cores):
-    for name, text in {"cgroup": membership, **files}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert list(_cpu_quotas(tmp_path / "cgroup", tmp_path)) == cores
+    results = ordered_map(abs, source(), jobs=2)
+    assert [next(results), next(results)] == [1, 2]
+    with pytest.raises(OSError, match="unplugged"):
+        next(results)
