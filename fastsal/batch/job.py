@@ -17,7 +17,7 @@ from fastsal.images import Photo, load, read_map
 from fastsal.methods import Method
 
 BYTES_PER_PIXEL = 24
-"""What a full-size result needs at its peak."""
+"""The peak of a cut-out, the costliest result. Fusion needs up to twice that."""
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
@@ -62,7 +62,7 @@ class Job:
     def __call__(self, task: Task) -> Outcome:
         try:
             photo = load(_contents(task.source), name=task.name)
-            with _memory.spend(photo.pixel_count * BYTES_PER_PIXEL):
+            with _memory.spend(photo.pixel_count * BYTES_PER_PIXEL * (2 if task.other_map else 1)):
                 return Outcome(Status.DONE, stdout=self._run(task, photo))
         except Exception as error:  # whatever one image does, the others finish
             if getattr(error.__cause__, "errno", None) in _NO_ROOM:

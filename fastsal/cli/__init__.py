@@ -3,9 +3,10 @@
 A command imports NumPy and Numba only inside its function, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import os
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -35,8 +36,6 @@ class _LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module, name = COMMANDS[cmd_name].split(".")
-        if not find_spec(f"{__name__}.{module}"):
-            return None
         return getattr(import_module(f"{__name__}.{module}"), name)
 
 
@@ -47,3 +46,4 @@ def main() -> None:
     # Threads work across images; pools inside each library would only compete with them.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    atexit.register(gc.freeze)  # collecting Numba's objects at exit takes a sixth of a short run

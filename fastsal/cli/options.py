@@ -16,7 +16,8 @@ method = click.option(
     type=METHOD_NAME,
     default=DEFAULT_METHOD,
     show_default=True,
-    help="How to find the subject.",
+    metavar="NAME",
+    help=f"How to find the subject: {', '.join(METHODS)}.",
 )
 model = click.option(
     "--model", type=EXISTING_FILE, help="Your own references or weights for the method."

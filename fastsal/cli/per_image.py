@@ -55,9 +55,7 @@ writing = _all_of(
     click.option(
         "--format", metavar="EXT", help="Such as png, jpg or webp, where OUT does not say."
     ),
-    click.option(
-        "--quality", type=click.IntRange(1, 100), metavar="1-100", help="For a lossy format."
-    ),
+    click.option("--quality", type=click.IntRange(1, 100), metavar="N", help="Of a lossy format."),
     options.overwrite,
     click.option("--resume", is_flag=True, help="Finish an earlier run: skip what is up to date."),
     reading,
