@@ -71,10 +71,12 @@ def inverse_factor(weights: F32, alpha: float) -> F32:
     pitch = 2 * size + LANES  # a power of two would send a whole column to one cache set
     rows = np.zeros((size, pitch), np.float32)
     for i in range(size):
-        degree = np.float32(0)
-        for j in range(count if i < count else 0):
-            degree += weights[i, j]
-            rows[i, j] = np.float32(-alpha) * weights[i, j]
+        total = splat(np.float32(0), LANES)
+        for j in range(0, count if i < count else 0, LANES):
+            row = load_first(weights, (i, j), LANES, count - j)
+            store(rows, (i, j), row * -alpha)
+            total += row
+        degree = sum_of(total)
         rows[i, i] += degree if degree > 0 else 1
         rows[i, size + i] = 1
 

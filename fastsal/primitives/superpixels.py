@@ -8,7 +8,7 @@ from fastsal.stages.regions import slic_labels
 
 
 def slic(
-    rgb: Source, n_segments: int = 250, *, compactness: float = 20, iterations: int = 5
+    rgb: Source, n_segments: int = 250, *, compactness: float = 10, iterations: int = 5
 ) -> I32:
     """Divide an image into compact regions of like colour, by SLIC [1]_ in CIELab.
 

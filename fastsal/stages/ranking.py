@@ -1,7 +1,5 @@
 """Manifold ranking on a graph of regions, which both papers use."""
 
-from functools import cached_property
-
 import numpy as np
 
 from fastsal.arrays import F32, Bool
@@ -24,11 +22,8 @@ class Ranker:
 
     def __init__(self, weights: F32, alpha: float) -> None:
         self._factor = inverse_factor(np.ascontiguousarray(weights, np.float32), float(alpha))
-
-    @cached_property
-    def diagonal(self) -> F32:
+        self.diagonal: F32 = np.einsum("ij,ij->j", self._factor, self._factor)
         """The diagonal of A = (D − αW)⁻¹: each node's relevance to itself."""
-        return np.einsum("ij,ij->j", self._factor, self._factor)
 
     def solve(self, queries: F32 | Bool) -> F32:
         """A l, for one query (n,) or several (q, n)."""

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,12 +37,12 @@ class Regions:
     def count(self) -> int:
         return len(self.area)
 
-    @cached_property
+    @property
     def adjacency(self) -> Bool:
         """(count, count): which regions share an edge."""
         return region_adjacency(self.labels, self.count)
 
-    @cached_property
+    @property
     def border(self) -> Bool:
         """(4, count): which regions touch the top, left, right and bottom of the image."""
         touches = np.zeros((4, self.count), bool)
