@@ -62,6 +62,20 @@ def cut_problem(rgb, strength):
     return 1 - 2 * fastsal.detect(rgb, method="rc").map, strength * right, strength * down
 
 
+def hard_cut_problems():
+    """Cuts whose flow takes long or winding paths, by name."""
+    rng = np.random.default_rng(0)
+    noise = rng.uniform(-1, 1, SIZE[::-1]).astype(np.float32)
+    seeds = np.zeros_like(noise)
+    seeds[:, 0], seeds[:, -1] = -1e6, 1e6
+    right, down = contrast_weights(rgb_to_lab(hard_image("spiral")), 10.0)
+    return {
+        "noise": (noise, np.ones_like(right), np.ones_like(down)),
+        "spiral": (noise, 50 * right, 50 * down),
+        "seeds": (seeds, *(rng.random(edges.shape, np.float32) for edges in (right, down))),
+    }
+
+
 def flow_problem(rgb):
     """The photo's SF image under a smooth warp of up to 40 px, that image, and the true flow."""
     lab = rgb_to_lab(rgb)

@@ -9,6 +9,7 @@ from bench.oracles import cut_energy, labelled_surroundedness, pymaxflow_cut
 from bench.trial import Row, bounded, versus
 from fastsal.datasets import find_pairs, read_mask
 from fastsal.images import load
+from fastsal.stages.refinement import Refinement
 from fastsal.stages.resizing import resize
 
 
@@ -57,6 +58,13 @@ def min_cut_rows(trial):
         yield bounded("  largest difference in energy", gap, at_most=1e-3)
 
 
+def hard_cut_rows(trial):
+    for name, problem in inputs.hard_cut_problems().items():
+        cuts = fastsal.min_cut, pymaxflow_cut
+        ours, theirs = (trial.time(lambda p, cut=cut: cut(*p), [problem]) for cut in cuts)
+        yield versus(f"min_cut, {name}", ours, "PyMaxflow", theirs, target=1)
+
+
 def dense_flow_rows(trial):
     problems = [inputs.flow_problem(rgb) for rgb in trial.full_photos]
     seconds = trial.time(lambda p: fastsal.dense_flow(*p[:2], max_shift=40), problems)
@@ -71,10 +79,32 @@ def refine_rows(trial):
     yield Row("refine", f"Y/{trial.yardstick / seconds:.1f}", detail=f"{seconds * 1e3:.2f} ms")
 
 
+def refine_accuracy_rows(trial):
+    rough_maps = {
+        "rc's map": lambda rgb, mask: fastsal.detect(rgb, method="rc").map,
+        "the truth at 40×30": lambda rgb, mask: cv2.resize(
+            mask.astype(np.float32), (40, 30), interpolation=cv2.INTER_AREA
+        ),
+    }
+    for name, make in rough_maps.items() if trial.pairs else ():
+        errors = []
+        for pair in find_pairs(inputs.data_set("val")):
+            rgb, mask = load(pair.image).rgb(), read_mask(pair.mask)
+            rough = make(rgb, mask)
+            choices = Refinement(), Refinement(initial_weight=0.5)
+            maps = [rough, *(fastsal.refine(rgb, rough, options=o).map for o in choices)]
+            errors.append([fastsal.evaluate([saliency], [mask]).mae for saliency in maps])
+        before, default, trusting = np.mean(errors, axis=0)
+        detail = f"{before:.3f} before; {trusting:.3f} with initial_weight=0.5"
+        yield Row(f"refine, MAE from {name}", f"{default:.3f}", detail=detail)
+
+
 COMPARISONS = {
     "slic": slic_rows,
     "surroundedness": surroundedness_rows,
     "min_cut": min_cut_rows,
+    "hard_cuts": hard_cut_rows,
     "dense_flow": dense_flow_rows,
     "refine": refine_rows,
+    "refine_accuracy": refine_accuracy_rows,
 }
