@@ -19,6 +19,7 @@ from fastsal.methods import Method
 BYTES_PER_PIXEL = 24
 """The peak of a cut-out, the costliest result. Fusion needs up to twice that."""
 
+_NO_IMAGE = ("it is not an image", "it is empty")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
@@ -67,7 +68,7 @@ class Job:
         except Exception as error:  # whatever one image does, the others finish
             if getattr(error.__cause__, "errno", None) in _NO_ROOM:
                 raise  # every later image would fail too
-            if task.guessed and "not an image" in str(error):
+            if task.guessed and any(cause in str(error) for cause in _NO_IMAGE):
                 return Outcome(Status.IGNORED)
             cause = str(error) if isinstance(error, FastsalError) else repr(error)
             return Outcome(Status.FAILED, cause if task.name in cause else f"{task.name}: {cause}")

@@ -117,7 +117,7 @@ def absolute(path: str) -> str:
     """One spelling of `path` that holds from any working folder, with no `..` in it."""
     if is_url(path):
         protocol, _, rest = path.partition("://")
-        return f"{protocol}://{posixpath.normpath(rest)}"
+        return f"{protocol}://{posixpath.normpath(rest)}" if "/.." in rest else path
     whole = Path(path).absolute()
     if ".." in whole.parts:  # it may follow a link, so the text alone cannot resolve it
         whole = whole.resolve() if whole.name == ".." else whole.parent.resolve() / whole.name

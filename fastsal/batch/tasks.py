@@ -31,7 +31,7 @@ class Task:
 class Status(Enum):
     DONE = "done"
     UP_TO_DATE = "already done"
-    IGNORED = "ignored (not images)"
+    IGNORED = "ignored (no known image format)"
     EXISTS = "not replaced"
     FAILED = "failed"
     NOTE = "note"

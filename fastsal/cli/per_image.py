@@ -84,8 +84,6 @@ def write_pictures(
     """Run a command that has the `writing` options. The other `fields` go to its product."""
     from fastsal.batch.runs import plan_pictures
 
-    if overwrite and resume:
-        raise OptionError("give --overwrite or --resume, not both")
     if not output and paths != ("-",):
         raise OptionError("say where the results go, with -o OUT")
     output = output or "-"

@@ -9,7 +9,8 @@ from fastsal.cli.console import Command, say
 def command() -> None:
     """Compile all kernels now, as in a container build.
 
-    For an image that will run on other CPUs, set NUMBA_CPU_NAME both here and at run time.
+    For an image that will run on other CPUs, set NUMBA_CPU_NAME, such as x86-64-v3, and an empty
+    NUMBA_CPU_FEATURES, both here and at run time.
     """
     from fastsal.warmup import warm_up
 

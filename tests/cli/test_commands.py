@@ -151,7 +151,6 @@ def test_the_demo_may_be_repeated_but_replaces_nothing_else(cli):
         ("detect in/a.jpg -o map.png --format jpg", "--format"),
         ("detect in/a.jpg -o map.png --resume", "output folder"),
         ("detect in -o out --format xyz", ".png"),
-        ("detect in -o out --resume --overwrite", "not both"),
         ("detect in -o out --jobs 0", "--jobs"),
         ("detect in -o out --model in/a.jpg", "takes no model"),
         ("detect in -o out --fuse-with in/a.jpg", "needs a folder"),

@@ -12,10 +12,11 @@ def test_folders_are_mirrored(cli, make, contents):
     make("in/a.jpg", "in/B.JPG", "in/x/y/ü 1.webp", "in/3f9a", "in/._a.jpg", "in/.cache/c.jpg")
     Path("in/notes.txt").write_text("text")
     Path("in/LICENSE").write_text("text")
+    Path("in/_SUCCESS").touch()
     summary = cli("detect in -o out").stderr
     assert list(contents("out")) == ["3f9a.png", "B.png", "a.png", "x/y/ü 1.png"]
     assert "4 images done" in summary
-    assert "2 ignored" in summary
+    assert "3 ignored" in summary
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_an_interrupted_overwrite_leaves_no_old_result_behind(cli, contents, mon
     age("out", 50)
     stop_at(monkeypatch, "b.png", KeyboardInterrupt())
     assert "--resume" in cli("mask in -o out --overwrite -j 1", code=130).stderr
-    assert "1 already done" in cli("mask in -o out --resume").stderr
+    assert "1 already done" in cli("mask in -o out --overwrite --resume").stderr
     cli("mask in -o fresh")
     assert contents("out") == contents("fresh")
 
