@@ -1,7 +1,6 @@
 """Other libraries' answers to our problems: oracles in the tests, rivals in the benchmarks."""
 
 import cv2
-import maxflow
 import numpy as np
 
 
@@ -12,6 +11,8 @@ def cut_energy(mask, unary, right, down):
 
 def pymaxflow_cut(unary, right, down):
     """`fastsal.min_cut` by PyMaxflow's grid calls: build, solve, read."""
+    import maxflow
+
     graph = maxflow.Graph[float](unary.size, 2 * unary.size)
     nodes = graph.add_grid_nodes(unary.shape)
     to_right = np.array([[0, 0, 0], [0, 0, 1], [0, 0, 0]])
