@@ -19,7 +19,8 @@ def lab_bins(lab: F32, bins: int) -> U8:
         scale = np.float32(bins / (220 if channel else 100))
         zero = np.float32(bins // 2 + 0.5 if channel else 0)
         for i in range(lab.shape[1]):
-            colours[channel, i] = min(max(np.int32(lab[channel, i] * scale + zero), 0), bins - 1)
+            place = np.int32(lab[channel, i] * scale + zero)
+            colours[channel, i] = np.minimum(np.maximum(place, 0), bins - 1)
     return colours
 
 
@@ -31,7 +32,7 @@ def likelihood_ratios(colours: U8, mask: Bool, bins: int, power: float) -> F32:
     has ratio 1, and the result does not depend on the image's size.
     """
     counts = np.zeros((3, bins, 2), np.int32)
-    inside = 0
+    inside = np.int64(0)
     for i in range(len(mask)):
         side = np.uint8(mask[i])
         inside += side

@@ -21,7 +21,7 @@ def predict(samples: F32, roots: I32, feature: U8, number: F32, child: I32) -> F
         for i in range(count):
             node[i], walking[i] = root, i
         # All samples step down together and without a branch, so their memory reads overlap.
-        remaining = count if child[root] else 0
+        remaining = np.int64(count if child[root] else 0)
         while remaining:
             kept = np.uint64(0)
             for turn in range(remaining):

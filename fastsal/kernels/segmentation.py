@@ -23,7 +23,8 @@ def _measure(lab: F32, offset: int, lengths: I32) -> None:
     for i in range(len(next_light)):
         squared = (light[i] - next_light[i]) ** 2 + (a[i] - next_a[i]) ** 2
         distance = np.sqrt(squared + (b[i] - next_b[i]) ** 2)
-        lengths[i] = min(np.int32(distance * np.float32(STEPS_PER_UNIT) + np.float32(0.5)), LONGEST)
+        steps = np.int32(distance * np.float32(STEPS_PER_UNIT) + np.float32(0.5))
+        lengths[i] = np.minimum(steps, LONGEST)
 
 
 @kernel
@@ -46,14 +47,14 @@ def _sorted_edges(lab: F32, width: int) -> tuple[I32, I32]:
     edges = np.empty(2 * pixels, np.int32)
     for pixel in range(pixels):
         for direction in range(2):
-            length = np.uint32(lengths[direction, pixel])
-            edges[np.uint32(ends[length])] = 2 * pixel + direction
-            ends[length] += 1
+            key = np.uint32(lengths[direction, pixel])
+            edges[np.uint32(ends[key])] = 2 * pixel + direction
+            ends[key] += 1
     return edges, ends
 
 
 @inline
-def _root(parent: I32, node: int) -> int:
+def _root(parent: I32, node: int) -> np.uint32:
     """Follow the parents, and hang `node` on the root. The first two steps need no branch."""
     at = np.uint32(parent[np.uint32(parent[np.uint32(node)])])
     while parent[at] != at:
@@ -64,12 +65,12 @@ def _root(parent: I32, node: int) -> int:
 
 
 @inline
-def _roots(parent: I32, edge: int, width: int) -> tuple[int, int]:
+def _roots(parent: I32, edge: int, width: int) -> tuple[np.uint32, np.uint32]:
     return _root(parent, edge >> 1), _root(parent, (edge >> 1) + (width if edge & 1 else 1))
 
 
 @inline
-def _join(parent: I32, area: I32, a: int, b: int) -> int:
+def _join(parent: I32, area: I32, a: np.uint32, b: np.uint32) -> np.uint32:
     large, small = (a, b) if area[a] >= area[b] else (b, a)
     parent[small] = large
     area[large] += area[small]

@@ -39,8 +39,11 @@ class Rank:
         Use all seven features of Eq. 4. If False, use colour alone (Fig. 6).
     sigma, alpha : float
         σ of Eq. 6, and 1 / (1 + μ) of Eq. 3.
-    zero_diagonal, unit_rows : bool
-        Set A's diagonal to zero, and scale its rows to sum to 1. The paper does neither.
+    self_vote : float
+        The share of A's diagonal that is kept; the paper keeps all. A little lets a region that
+        is like no other, such as a small subject, keep its own label.
+    unit_rows : bool
+        Scale A's rows to sum to 1, which the paper does not.
     soft_query : bool
         Run the second stage. If False, the result is the first stage's.
     query_power, power : float
@@ -55,7 +58,7 @@ class Rank:
     rich_features: bool = True
     sigma: float = 0.1
     alpha: float = 0.85
-    zero_diagonal: bool = True
+    self_vote: float = 0.02
     unit_rows: bool = True
     soft_query: bool = True
     query_power: float = 4
@@ -67,10 +70,11 @@ class Rank:
         check_range("n_segments", self.n_segments, 9, 4000, whole=True)
         check_range("sigma", self.sigma, 0.001, 10)
         check_range("alpha", self.alpha, 0.01, 0.999)
+        check_range("self_vote", self.self_vote, 0, 1)
         check_range("query_power", self.query_power, 0.1, 20)
         check_range("power", self.power, 0.1, 20)
         check_range("radius", self.radius, 0, 64, whole=True)
-        for name in ("full_graph", "rich_features", "zero_diagonal", "unit_rows", "soft_query"):
+        for name in ("full_graph", "rich_features", "unit_rows", "soft_query"):
             if getattr(self, name) not in (True, False):
                 raise OptionError(f"{name} must be True or False, not {getattr(self, name)!r}")
 
@@ -81,11 +85,11 @@ class Rank:
         rgb = resize(rgb, self.working_size((rgb.shape[1], rgb.shape[0])))
         regions = superpixels(rgb_to_lab(rgb), self.n_segments)
         features = self.describe(rgb, regions)
-        border = regions.border.any(axis=0)
+        border = np.logical_or.reduce(regions.border)
         first, second = self.rank(self.connect(features, regions), border)
         if is_flat(regions):  # Position alone would draw a blob.
             first = second = np.zeros_like(first)
-        saliency = (second if self.soft_query else first) ** np.float32(self.power)
+        saliency = (second if self.soft_query else first) ** float(self.power)
 
         def stages() -> dict[str, F32 | U8]:
             return {
@@ -117,7 +121,11 @@ class Rank:
     def rank(self, weights: F32, border: Bool) -> tuple[F32, F32]:
         """Eq. 7 and Eq. 8: each region's saliency after the first stage and after the second."""
         ranker = Ranker(weights, self.alpha)
-        apply = ranker.relevance if self.zero_diagonal else ranker.solve
+        dropped = ranker.diagonal * np.float32(1 - self.self_vote)
+
+        def apply(query: F32 | Bool) -> F32:
+            return ranker.solve(query) - dropped * query
+
         ones = np.ones(len(weights), np.float32)
         row_sums = apply(ones) if self.unit_rows and len(weights) > 1 else ones
         first = stretch(-apply(border) / row_sums)

@@ -1,4 +1,4 @@
-"""Colour, texture and layout of regions, as means over pixels, so that regions merge by averaging."""
+"""Colour, texture and layout of regions, as means over pixels, which merge by averaging."""
 
 from typing import NamedTuple, Self
 
@@ -66,8 +66,10 @@ class Appearance(NamedTuple):
 
     def merged(self, shares: F32) -> Self:
         """That of larger regions, given the share of each that each of these regions makes up."""
-        return self._make(sparse_product(shares, part) for part in self)
+        return type(self)(*(sparse_product(shares, part) for part in self))
 
 
 def _padded(plane: F32, margin: int) -> F32:
-    return np.asarray(cv2.copyMakeBorder(plane, *[margin] * 4, cv2.BORDER_REPLICATE))
+    return np.asarray(
+        cv2.copyMakeBorder(plane, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+    )

@@ -52,7 +52,7 @@ def fuse(rgb: U8, map_a: F32, map_b: F32, options: Fusion | None = None) -> Esti
         return posterior(prior.ravel(), colours, ratios).reshape(prior.shape)
 
     from_a, from_b = update(a, b), update(b, a)
-    fused = np.asarray(cv2.addWeighted(from_a, options.weight, from_b, 1 - options.weight, 0))
+    fused: F32 = np.asarray(cv2.addWeighted(from_a, options.weight, from_b, 1 - options.weight, 0))
     return Estimate(
         fused.clip(0, 1, out=fused),
         lambda: {"map a": a, "map b": b, "posterior of a": from_a, "posterior of b": from_b},

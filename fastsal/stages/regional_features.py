@@ -22,10 +22,14 @@ from fastsal.stages.segments import coarser_levels, frame_share, graph_segments
 LEVELS = (128, 80, 48, 28, 16, 8)
 """The most regions at each level, which also bounds the time that any image takes."""
 FEATURES = 126
+ADDED_FEATURES = np.r_[24:48, 92:FEATURES]
+"""Those that DRFI lacks: relative contrasts, distributions and border links."""
 
 _PIXELS = 24_000
 _SCALE, _MIN_AREA = 20, 24
 _FRAME = 0.04
+_MAIN_CHANNELS = [0, 1, 2, 3, 8, 13]
+"""L, a, b, saturation and both Laplacians."""
 _TINY = np.float32(1e-6)
 _PLACES = (np.arange(SLICES, dtype=np.float32) + 0.5) / SLICES - 0.5
 
@@ -52,7 +56,7 @@ class Hierarchy:
         pieces = graph_segments(lab, _SCALE, _MIN_AREA)
         base = _Level(
             Appearance.of(rgb, lab, pieces),
-            pieces.area / pieces.labels.size,
+            pieces.area / np.float32(pieces.labels.size),
             frame_share(pieces, _FRAME),
             pieces.adjacency,
         )
@@ -152,8 +156,8 @@ def _properties(
         np.einsum("ij,j", level.adjacent, area),
         np.full_like(area, aspect),
         looks.channels,
-        (looks.channels - np.einsum("r,rc", area, looks.channels))[:, [0, 1, 2, 3, 8, 13]],
-        np.sqrt(np.maximum(looks.squares - looks.channels**2, 0))[:, [0, 1, 2, 3, 8, 13]],
+        (looks.channels - np.einsum("r,rc", area, looks.channels))[:, _MAIN_CHANNELS],
+        np.sqrt(np.maximum(looks.squares - looks.channels**2, 0))[:, _MAIN_CHANNELS],
     ]
 
 
@@ -180,8 +184,8 @@ def _distributions(
 def _border_links(level: _Level, differences: _Differences) -> list[F32]:
     """Contact with the border: the region's own, and that of all that it reaches by small steps."""
     paths = shortest_paths(np.maximum(differences.lab - 3, 0), level.adjacent)
-    columns = [level.frame, level.frame / np.sqrt(level.area)]
-    columns.append(np.einsum("ij,j", level.adjacent, level.frame))
+    beside = np.einsum("ij,j", level.adjacent, level.frame)
+    columns = [level.frame, np.divide(level.frame, np.sqrt(level.area)), beside]
     for reach in (8, 20):
         linked = np.exp(-np.minimum((paths / reach) ** 2, 30))
         size = np.einsum("ij,j", linked, level.area)

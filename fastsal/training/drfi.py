@@ -34,16 +34,24 @@ def train_drfi(
 ) -> Forest:
     """Fit a forest. It has no stopping point to choose, so `validation` plays no part."""
     check_range("trees", trees, 1, 2000, whole=True)
+    return fit_forest(*sample_regions(pairs, seed, progress), trees, seed, progress)
+
+
+def sample_regions(pairs: Sequence[Pair], seed: int, progress: Progress) -> tuple[F32, F32]:
+    """The features of regions from all photos, and the share of each region that is salient."""
     count = min(max(MAX_SAMPLES // len(pairs), 1), _SAMPLES_PER_PHOTO)
     samples = []
     for sample in ordered_map(lambda i: _sample(pairs[i], count, (seed, i)), range(len(pairs))):
         samples.append(sample)
         progress("describing regions", len(samples), len(pairs))
     features, targets = map(np.concatenate, zip(*samples, strict=True))
-    samples.clear()
     if np.ptp(targets) == 0:
         raise DatasetError("nothing to learn: the masks are all empty, or all full")
+    return features, targets
 
+
+def fit_forest(features: F32, targets: F32, trees: int, seed: int, progress: Progress) -> Forest:
+    """Grow the trees a few at a time, on all usable cores."""
     jobs = usable_cores()
     regressor = RandomForestRegressor(
         max_features=0.12,
@@ -62,14 +70,17 @@ def train_drfi(
 
 
 def _sample(pair: Pair, count: int, seed: tuple[int, int]) -> tuple[F32, F32]:
-    """Features of some of a photo's regions, large ones more often, and their salient shares."""
+    """Some of one photo's regions, large ones more often."""
     photo, mask = read_pair(pair)
     size = working_size(photo.size)
     hierarchy = Hierarchy.of(resize(photo.rgb(size), size))
     pieces = hierarchy.pieces
     cover = cv2.resize(mask.astype(np.float32), size, interpolation=cv2.INTER_AREA)
     area = hierarchy.totals(pieces.area)
-    salient = hierarchy.totals(pieces.mean(np.asarray(cover)[None])[:, 0] * pieces.area) / area
+    salient = (
+        hierarchy.totals(pieces.mean(np.asarray(cover, np.float32)[None])[:, 0] * pieces.area)
+        / area
+    )
     odds = np.sqrt(area, dtype=float)
     rng = np.random.default_rng(seed)
     chosen = rng.choice(len(area), min(count, len(area)), replace=False, p=odds / odds.sum())
