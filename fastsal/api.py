@@ -10,6 +10,7 @@ from fastsal.images import Photo, Source, load, read_map
 from fastsal.methods import DEFAULT_METHOD, Method, get_method
 from fastsal.result import PREVIEW_PIXELS, Saliency
 from fastsal.stages.resizing import fit, resize
+from fastsal.subject import subject_threshold
 
 if TYPE_CHECKING:
     from fastsal.arrays import F32, U8, Size
@@ -145,5 +146,5 @@ class _Refining:
         from fastsal.stages import refinement
 
         rgb = resize(rgb, self.working_size((rgb.shape[1], rgb.shape[0])))
-        mask = self.rough > self.rough.max() / 2
+        mask = self.rough > (subject_threshold(self.rough) or 1.0)
         return refinement.refine(rgb, self.rough, mask, options=self.options)

@@ -8,7 +8,7 @@ from fastsal.arrays import F32, U8
 from fastsal.images import to_uint8
 
 EDGE_SOFTNESS = 0.5
-"""A cut-out fades from clear to opaque between (1 ∓ this) times the subject's threshold."""
+"""A cut-out fades over this share of the way from the threshold to 0 or 1, on each side of it."""
 
 _HEAT_SHARE = 0.55
 
@@ -17,8 +17,8 @@ def matte(saliency: F32, threshold: float | None) -> U8:
     """Alpha that is solid inside the subject, clear outside it, and smooth across its edge."""
     if threshold is None:
         return np.zeros(saliency.shape, np.uint8)
-    ramp = np.linspace(0, 1, 256) - threshold * (1 - EDGE_SOFTNESS)
-    ramp = (ramp / (2 * threshold * EDGE_SOFTNESS)).clip(0, 1)
+    reach = EDGE_SOFTNESS * min(threshold, 1 - threshold)
+    ramp = np.interp(np.linspace(0, 1, 256), (threshold - reach, threshold + reach), (0, 1))
     smoothstep = np.rint(255 * ramp * ramp * (3 - 2 * ramp)).astype(np.uint8)
     return np.asarray(cv2.LUT(to_uint8(saliency), smoothstep))
 

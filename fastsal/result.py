@@ -18,7 +18,7 @@ from fastsal.images.colour import Colour, flatten, parse_colour
 from fastsal.methods import Method
 from fastsal.stages.resizing import fit, resize
 from fastsal.stages.upsampling import enlarge
-from fastsal.subject import SalientObject, Subject, find_subject, subject_threshold
+from fastsal.subject import SalientObject, Subject, find_subject, has_subject, subject_threshold
 
 PREVIEW_PIXELS = 300_000
 
@@ -88,7 +88,7 @@ class Saliency:
         return self._where_visible(enlarge(self._estimate, rgb))
 
     def mask(self, *, threshold: float | None = None) -> Bool:
-        """bool (height, width): where `map` exceeds `threshold`, by default half of its peak."""
+        """bool (height, width): where `map` exceeds `threshold`, by default Otsu's."""
         if threshold is None:
             threshold = self._threshold() or 1.0
         check_range("threshold", threshold, 0, 1)
@@ -162,8 +162,8 @@ class Saliency:
             if tight and (grown := cropping.grow_to_aspect(tight, ratio, self.size)):
                 return grown
         saliency = self._where_visible(self._estimate.map)
-        has_subject = subject_threshold(saliency) is not None
-        return cropping.largest_crop(saliency if has_subject else None, self.size, ratio, kept)
+        guide = saliency if has_subject(saliency) else None
+        return cropping.largest_crop(guide, self.size, ratio, kept)
 
     def crop(
         self, box: Box, *, size: Size | None = None, keep_profile: bool = False

@@ -8,6 +8,7 @@ import numpy as np
 
 from fastsal.arrays import F32, I32, I64, Size
 from fastsal.geometry import Box
+from fastsal.images import to_uint8
 from fastsal.kernels.runs import region_shapes, run_starts
 
 MIN_PEAK = 0.25
@@ -41,10 +42,17 @@ class Subject(NamedTuple):
     """The mean saliency of the objects."""
 
 
+def has_subject(saliency: F32) -> bool:
+    return bool(saliency.max() >= MIN_PEAK)
+
+
 def subject_threshold(saliency: F32) -> float | None:
     """The level above which a map shows its subject, or None if it has none."""
-    peak = float(saliency.max())
-    return peak / 2 if peak >= MIN_PEAK else None
+    if not has_subject(saliency):
+        return None
+    _, high = cv2.threshold(to_uint8(saliency), 0, 255, cv2.THRESH_OTSU)
+    # Halfway between Otsu's classes: his own threshold hugs the lower one where a gap parts them.
+    return (cv2.mean(saliency, high)[0] + cv2.mean(saliency, cv2.bitwise_not(high))[0]) / 2
 
 
 def find_subject(saliency: F32, threshold: float, size: Size) -> Subject:
