@@ -22,12 +22,7 @@ from fastsal.cli.console import Command, progress, say
     help="means: the mean of each k-means cluster. paper: affinity propagation over 1,000 photos, "
     "keeping each centre and one random member.",
 )
-@click.option(
-    "--count",
-    type=int,
-    metavar="N",
-    help="The most references to keep.  [default: 32 means, or the paper's 14]",
-)
+@click.option("--count", default=14, show_default=True, help="The most references to keep.")
 @click.option("--grid-width", default=40, show_default=True, help="Cells across each reference.")
 @click.option("--seed", default=0, show_default=True, help="Of the random choices.")
 @options.jobs

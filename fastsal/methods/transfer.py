@@ -35,8 +35,6 @@ class Transfer:
         The reference set. None is the shipped one.
     neighbours : int
         How many of the nearest references are warped and averaged. The paper has 1.
-    mirrored : bool
-        Search the references' mirror images too. The paper does not.
     surroundedness_share : float
         The weight of the five surroundedness layers in Eq. 5's data term. The paper has 0.5.
     max_shift : int
@@ -51,7 +49,6 @@ class Transfer:
 
     model: References | StrPath | None = None
     neighbours: int = 4
-    mirrored: bool = True
     surroundedness_share: float = 0.65
     max_shift: int = 7
     mismatch_limit: float = 4.0
@@ -82,8 +79,7 @@ class Transfer:
         # §2.2-2.3: the SF image, and the examples nearest to it.
         layers, regions = describe(rgb)
         features = to_grid(layers, references.grid)
-        descriptor = gsf_descriptor(features)
-        examples = references.nearest(descriptor, self.neighbours, mirrored=bool(self.mirrored))
+        examples = references.nearest(gsf_descriptor(features), self.neighbours)
 
         # §2.4: annotation transfer, then objectness.
         flows = [self.match(features, example.features) for example in examples]

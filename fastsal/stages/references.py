@@ -1,7 +1,6 @@
 """The transfer paper's reference set, and retrieval from it by the GSF descriptor (§2.3)."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -20,12 +19,7 @@ _SUPERPIXELS = 400
 _GSF_SHAPE = (len(CUE_NAMES), 3, 4, 10)  # layers, rows, columns, bins
 
 GSF_LENGTH = int(np.prod(_GSF_SHAPE))
-
-_OPPOSITES = {"left": "right", "right": "left"}
-_MIRRORED_LAYERS = [
-    CUE_NAMES.index(" ".join(_OPPOSITES.get(word, word) for word in name.split()))
-    for name in CUE_NAMES
-]
+_FULL = np.float32(255)
 
 
 class Example(NamedTuple):
@@ -79,25 +73,14 @@ class References(StoredModel):
     def grid(self) -> Size:
         return self.masks.shape[2], self.masks.shape[1]
 
-    def nearest(self, descriptor: F32, count: int, *, mirrored: bool) -> list[Example]:
-        """The `count` references nearest to a descriptor, from their mirror images too if asked."""
-        offsets = self._both_ways[: len(self) * (1 + mirrored)] - descriptor
-        squares = np.einsum("ij,ij->i", offsets, offsets)
-        order = squares.argsort(kind="stable")[:count]
-        return [self._example(index, 1 / (float(squares[index]) + 1e-6)) for index in order]
-
-    @cached_property
-    def _both_ways(self) -> F32:
-        """The descriptors of the references, and then of their mirror images."""
-        mirrored = mirror_descriptors(self.descriptors)
-        return np.concatenate([self.descriptors, mirrored]) / np.float32(255)
-
-    def _example(self, index: int, weight: float) -> Example:
-        mirrored, index = divmod(index, len(self))
-        features, mask = self.features[index], self.masks[index]
-        if mirrored:
-            features, mask = mirror_features(features), mask[:, ::-1]
-        return Example(features / np.float32(255), mask / np.float32(255), weight)
+    def nearest(self, descriptor: F32, count: int) -> list[Example]:
+        """The `count` references whose descriptors are nearest to this one, the nearest first."""
+        squares = np.square(self.descriptors / _FULL - descriptor).sum(axis=1)
+        weights = (1 / (squares + 1e-6)).tolist()
+        return [
+            Example(self.features[index] / _FULL, self.masks[index] / _FULL, weights[index])
+            for index in squares.argsort(kind="stable")[:count]
+        ]
 
 
 def describe(rgb: U8) -> tuple[F32, Regions]:
@@ -122,15 +105,3 @@ def gsf_descriptor(features: F32) -> F32:
     slots = part * bins + np.minimum(features * bins, bins - 1).astype(np.intp)
     counts = np.bincount(slots.ravel(), minlength=GSF_LENGTH).reshape(-1, bins)
     return (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32).ravel()
-
-
-def mirror_features(features: U8) -> U8:
-    """The (..., height, width, 10) SF images of the mirrored photos."""
-    return features[..., ::-1, :].take(_MIRRORED_LAYERS, axis=-1)
-
-
-def mirror_descriptors(descriptors: U8) -> U8:
-    """The (count, 1200) descriptors of the mirrored photos."""
-    return descriptors.reshape(-1, *_GSF_SHAPE)[:, _MIRRORED_LAYERS, :, ::-1].reshape(
-        -1, GSF_LENGTH
-    )

@@ -18,7 +18,6 @@ from fastsal.stages.refinement import working_size
 from fastsal.training.clustering import exemplar_clusters, kmeans
 from fastsal.training.examples import read_pair
 
-DEFAULT_COUNTS = {"means": 32, "paper": 14}
 PAPER_SAMPLE = 1000
 
 
@@ -28,7 +27,7 @@ def build_references(
     images: StrPath | None = None,
     masks: StrPath | None = None,
     selection: Literal["means", "paper"] = "means",
-    count: int | None = None,
+    count: int = 14,
     grid_width: int = 40,
     seed: int = 0,
     jobs: int | None = None,
@@ -46,8 +45,8 @@ def build_references(
         "means" clusters all photos by k-means, and keeps each cluster's mean SF image and mask.
         "paper" clusters 1,000 random photos by affinity propagation, and keeps each cluster's
         centre and one random member.
-    count : int, optional
-        The most references to keep: by default 32 for "means", and 14 for "paper".
+    count : int
+        The most references to keep.
     grid_width : int
         Cells across each reference, a multiple of 4 up to 160. Three quarters as many go down.
     seed : int
@@ -67,9 +66,8 @@ def build_references(
     >>> references = build_references("dataset", count=8)  # doctest: +SKIP
     >>> references.save("mine.npz")  # doctest: +SKIP
     """
-    if selection not in tuple(DEFAULT_COUNTS):
+    if selection not in ("means", "paper"):
         raise OptionError(f"selection must be 'means' or 'paper', not {selection!r}")
-    count = DEFAULT_COUNTS[selection] if count is None else count
     check_range("count", count, 1, 2000, whole=True)
     check_range("seed", seed, 0, 2**63 - 1, whole=True)
     check_range("grid_width", grid_width, 4, CUE_SIZE[0], whole=True)

@@ -72,7 +72,6 @@ def test_stages_follow_the_papers_workflow(photo):
     "option",
     [
         {"neighbours": 1},
-        {"mirrored": False},
         {"surroundedness_share": 0.5},
         {"max_shift": 15},
         {"mismatch_limit": 1},

@@ -6,14 +6,7 @@ import pytest
 import fastsal
 from fastsal.stages.correspondence import warp
 from fastsal.stages.pictures import principal_colours
-from fastsal.stages.references import (
-    References,
-    describe,
-    gsf_descriptor,
-    mirror_descriptors,
-    mirror_features,
-    to_grid,
-)
+from fastsal.stages.references import References, describe, gsf_descriptor, to_grid
 
 
 @pytest.fixture
@@ -33,27 +26,15 @@ def test_gsf_is_ten_bins_for_each_layer_and_part(rng):
     np.testing.assert_allclose(gsf_descriptor(features), np.ravel(expected), atol=1e-6)
 
 
-def test_mirroring_a_reference_is_like_mirroring_its_photo(photo):
-    features, flipped = (
-        to_grid(describe(np.ascontiguousarray(rgb))[0], (40, 30)) for rgb in (photo, photo[:, ::-1])
-    )
-    mirrored = mirror_features(features)
-    np.testing.assert_allclose(mirrored[..., :5], flipped[..., :5], atol=0.01)
-    # Superpixels are not symmetric, so the ranked layers only come close.
-    assert np.abs(mirrored - flipped)[..., 5:9].mean(axis=(0, 1)).max() < 0.08
-    np.testing.assert_array_equal(
-        mirror_descriptors(gsf_descriptor(features))[0], gsf_descriptor(mirrored)
-    )
-
-
-def test_retrieval_finds_a_reference_and_its_mirror_image(shipped):
-    descriptor = shipped.descriptors[5] / np.float32(255)
-    mask = shipped.masks[5] / 255
-    np.testing.assert_allclose(shipped.nearest(descriptor, 1, mirrored=True)[0].mask, mask, 1e-6)
-    mirrored = mirror_descriptors(descriptor)[0]
-    found = shipped.nearest(mirrored, 1, mirrored=True)[0]
-    np.testing.assert_allclose(found.mask, mask[:, ::-1], 1e-6)
-    assert len(shipped.nearest(mirrored, 1000, mirrored=False)) == len(shipped)
+def test_retrieval_is_by_euclidean_distance(shipped, photo):
+    descriptor = gsf_descriptor(to_grid(describe(photo)[0], shipped.grid))
+    distances = np.linalg.norm(shipped.descriptors / 255 - descriptor, axis=1)
+    order = distances.argsort()[:3]
+    features, masks, weights = zip(*shipped.nearest(descriptor, 3), strict=True)
+    np.testing.assert_allclose(features, shipped.features[order] / 255, 1e-6)
+    np.testing.assert_allclose(masks, shipped.masks[order] / 255, 1e-6)
+    np.testing.assert_allclose(weights, distances[order] ** -2, 1e-4)
+    assert len(shipped.nearest(descriptor, 1000)) == len(shipped)
 
 
 def test_shipped_references_are_means_of_many_photos(shipped):
