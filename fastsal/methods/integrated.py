@@ -32,7 +32,7 @@ class Integrated:
     partner: Method
     rank: Rank = field(default_factory=Rank)
     fusion: Fusion = field(default_factory=Fusion)
-    radius: int = 4
+    radius: int = 2
 
     def __post_init__(self) -> None:
         check_range("radius", self.radius, 0, 64, whole=True)

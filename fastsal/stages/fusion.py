@@ -28,7 +28,7 @@ class Fusion:
     """
 
     bins: int = 32
-    evidence: float = 0.2
+    evidence: float = 0.25
     weight: float = 0.5
 
     def __post_init__(self) -> None:
