@@ -16,8 +16,11 @@ class Estimate:
     stages: Callable[[], dict[str, F32 | U8]] = dict
     """Draws the intermediate results, in order: float maps in [0, 1], or uint8 RGB pictures."""
 
-    colour_model: F32 | None = None
-    """The map as a local linear function of colour, which carries its edges to any size."""
+    colour_model: F32 | Callable[[], F32] | None = None
+    """The map as a local linear function of colour, which carries its edges to any size.
+
+    A method may put off fitting it, as a crop never needs it.
+    """
 
     confidence: float | None = None
     """The chance that the image has a subject, from methods that can tell."""

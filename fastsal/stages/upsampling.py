@@ -29,7 +29,7 @@ def apply_colour_model(rgb: U8, model: F32) -> F32:
 
 def enlarge(estimate: Estimate, rgb: U8) -> F32:
     """The map at the size of `rgb`, along its edges if the estimate has a colour model."""
-    if estimate.colour_model is not None:
-        return apply_colour_model(rgb, estimate.colour_model)
+    if (model := estimate.colour_model) is not None:
+        return apply_colour_model(rgb, model() if callable(model) else model)
     resized = np.asarray(cv2.resize(estimate.map, (rgb.shape[1], rgb.shape[0])))
     return resized.clip(0, 1, out=resized)
