@@ -18,8 +18,12 @@ HAZE = 0.2
 """Saliency below this share of the peak is background, however much of it there is."""
 TIE = 0.01
 """Crops that keep within this share of the subject of each other are equally good."""
-HEAD_LOSS = 0.08
-"""The share that a crop may give up to move towards the top of a subject too tall for it."""
+TOP_LOSS = 0.03
+"""The share that a crop may give up to reach the top of a subject that is too tall for it."""
+HEAD_LOSS = 0.09
+"""The same for a subject as slender as a standing figure, whose head is narrow but matters most."""
+SLENDER = 4
+"""Such a subject is over this many times as tall as its mean width."""
 HEADROOM = 0.05
 """The space wanted above such a subject, as a share of the crop's height."""
 
@@ -43,7 +47,7 @@ def largest_crop(saliency: F32 | None, size: Size, aspect: float, keep: Box | No
     if saliency is None or first == last:
         offset = min(max((length - window) // 2, first), last)
     else:
-        offset = _best_offset(saliency, is_vertical, length, window, (first, last))
+        offset = _best_offset(saliency, size, is_vertical, window, (first, last))
     return Box(0, offset, width, height) if is_vertical else Box(offset, 0, width, height)
 
 
@@ -55,11 +59,12 @@ def _largest_size(size: Size, aspect: float) -> Size:
 
 
 def _best_offset(
-    saliency: F32, is_vertical: bool, length: int, window: int, allowed: tuple[int, int]
+    saliency: F32, size: Size, is_vertical: bool, window: int, allowed: tuple[int, int]
 ) -> int:
     """Slide a window along one axis, over the running sum of the saliency."""
-    weights = cv2.threshold(saliency, HAZE * float(saliency.max()), 0, cv2.THRESH_TOZERO)[1]
-    profile = weights.sum(axis=int(is_vertical))
+    peak = float(saliency.max())
+    weights = cv2.threshold(saliency, HAZE * peak, 0, cv2.THRESH_TOZERO)[1]
+    profile, length = weights.sum(axis=int(is_vertical)), size[is_vertical]
     edges = np.arange(len(profile) + 1) * (length / len(profile))
     before = np.zeros(len(edges))
     np.cumsum(profile, out=before[1:])
@@ -76,8 +81,12 @@ def _best_offset(
     low, high = _near_best(kept, best, TIE)
     offset = (offsets[low] + offsets[high]) / 2
     if is_vertical and kept[best] < 1 - TIE:
-        top = float(np.interp(TIE / 2, before, edges)) - HEADROOM * window
-        offset = min(offset, max(top, offsets[_near_best(kept, best, HEAD_LOSS)[0]]))
+        top, bottom = np.interp((TIE / 2, 1 - TIE / 2), before, edges)
+        area = float(profile.sum()) / (peak * weights.size) * size[0] * size[1]
+        loss = HEAD_LOSS if (bottom - top) ** 2 > SLENDER * area else TOP_LOSS
+        highest = offsets[_near_best(kept, best, loss)[0]]
+        if highest <= top:  # going part of the way would only cut through the head
+            offset = min(offset, max(highest, top - HEADROOM * window))
     return min(max(round(offset), first), last)
 
 

@@ -19,6 +19,7 @@ Panel = tuple[str, Image.Image]
 _PANEL_SIDE, _MIN_PANEL_WIDTH, _MAX_COLUMNS = 360, 170, 5
 _GAP, _LABEL_HEIGHT, _FONT_SIZE = 16, 28, 16
 _PAPER, _FRAME, _INK, _FAINT_INK, _MARK = "#ffffff", "#d0d7de", "#1f2328", "#6e7781", "#00e5ff"
+_BACKDROP = "#17414f"
 _CHECK_SIDE, _CHECK_GREYS = 10, (255, 224)
 
 
@@ -56,11 +57,12 @@ def demo_sheet(saliency: Saliency, *, credit: str = "") -> Image.Image:
     ]
     portrait = round(height * 9 / 16)
     wide = 2 * width - height - portrait - _GAP  # fills the row
+    on_colour = saliency.cutout(background=_BACKDROP).crop(saliency.crop_box((wide, height)).ltrb)
     second = [
         ("locate", _with_location(photo, saliency)),
         ("crop 1:1", saliency.thumbnail((height, height))),
         ("crop 9:16", saliency.thumbnail((portrait, height))),
-        ("crop, tight", saliency.thumbnail((wide, height), margin=0.03)),
+        ("cutout on a colour", on_colour.resize((wide, height), Image.Resampling.LANCZOS)),
     ]
     return lay_out([first, second], footnote=credit, min_width=0)
 

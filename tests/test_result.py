@@ -124,9 +124,14 @@ def test_a_tall_figure_keeps_its_head():
     assert found(head, body, size=(300, 400)).crop_box(aspect=16 / 9).contains(head)
 
 
+def test_a_tall_even_subject_keeps_its_top():
+    crop = found(Box(80, 60, 140, 320), size=(300, 400)).crop_box(aspect=16 / 9)
+    assert 45 < crop.y < 60
+
+
 def test_a_thin_mast_does_not_pull_the_crop_off_the_ship():
     mast, hull = Box(148, 10, 4, 270), Box(30, 280, 240, 90)
-    assert found(mast, hull, size=(300, 400)).crop_box(aspect=16 / 9).bottom >= hull.bottom - 8
+    assert found(mast, hull, size=(300, 400)).crop_box(aspect=16 / 9).contains(hull)
 
 
 def test_tight_crops():

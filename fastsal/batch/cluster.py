@@ -7,11 +7,9 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-import cv2
-from PIL import Image
-
 from fastsal.batch.job import Job
 from fastsal.batch.parallel import submit_ahead
+from fastsal.batch.process import dedicate_process
 from fastsal.batch.record import RECORD_NAME
 from fastsal.batch.storage import is_url
 from fastsal.batch.tasks import Outcome, Report, Status, Task
@@ -81,7 +79,5 @@ def run_chunk(work: tuple[Job, Chunk]) -> list[Outcome]:
     job, chunk = work
     if job.output and not is_url(job.output) and not Path(job.output, RECORD_NAME).exists():
         raise OutputError(f"a worker cannot see {job.output}: use a shared folder or a URL")
-    # What the command line sets in its own process.
-    cv2.setNumThreads(1)
-    Image.MAX_IMAGE_PIXELS = None
+    dedicate_process()
     return [job(task) for task in chunk.tasks]

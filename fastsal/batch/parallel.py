@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing, nullcontext
 from typing import TypeVar
 
@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_JOBS = 100_000
+_FEW = 8
+_PATIENCE_SECONDS = 0.05
 
 
 def ordered_map(
@@ -56,6 +58,9 @@ def submit_ahead(
     try:
         for item in items:
             pending.append((item, executor.submit(function, item)))
+            if len(pending) >= limit > _FEW:
+                # Each waking of this thread takes the GIL from a worker, so collect many at once.
+                wait([pending[limit // 2][1]], _PATIENCE_SECONDS)
             # Hand over what is ready before waiting on a slow source, such as a camera.
             while pending and (len(pending) >= limit or pending[0][1].done()):
                 yield pending.popleft()

@@ -64,7 +64,7 @@ def _run_on_threads(
     job: Job, batches: Iterable[Iterable[Task]], jobs: int | None
 ) -> Generator[Outcome, None, None]:
     for tasks in batches:
-        yield from ordered_map(job, tasks, jobs=jobs)
+        yield from ordered_map(job, tasks, jobs=jobs, ahead=32)  # a waiting task is only a path
 
 
 def plan_locations(sources: Sources, method: Method) -> Plan:

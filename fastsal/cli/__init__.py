@@ -43,7 +43,7 @@ class _LazyGroup(click.Group):
 @click.version_option(__version__, prog_name="fastsal")
 def main() -> None:
     """Find the subject of a photo in milliseconds on one CPU core."""
-    # Threads work across images; pools inside each library would only compete with them.
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+    # Threads work across images; BLAS's own would only compete with them.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     atexit.register(gc.freeze)  # collecting Numba's objects at exit takes a sixth of a short run

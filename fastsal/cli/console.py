@@ -27,7 +27,9 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            _lift_pillows_limit()
+            from fastsal.batch.process import dedicate_process
+
+            dedicate_process()
             with _announce_compilation():
                 return super().invoke(ctx)
         except OptionError as error:
@@ -89,12 +91,6 @@ def _above_the_bar(stream: Any) -> AbstractContextManager[object]:
     from tqdm import tqdm
 
     return tqdm.external_write_mode(stream)
-
-
-def _lift_pillows_limit() -> None:
-    from PIL import Image
-
-    Image.MAX_IMAGE_PIXELS = None  # the loader's own limit holds in every format
 
 
 def _announce_compilation() -> AbstractContextManager[object]:

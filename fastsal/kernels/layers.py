@@ -7,7 +7,7 @@ import numpy as np
 
 from fastsal.arrays import F32, I32
 from fastsal.kernels.jit import inline, kernel
-from fastsal.kernels.simd import LANES, load, pick, splat, store, sum_of
+from fastsal.kernels.simd import LANES, load, max_of, pick, splat, store, sum_of
 from fastsal.kernels.tile import COLUMNS, ROWS, accumulate, repeat
 from fastsal.kernels.vectormath import exp
 
@@ -33,7 +33,7 @@ def _halvings(skip: F32, width: int) -> int:
 
 @kernel
 def convolve(x: F32, weights: F32, bias: F32, stride: int, skip: F32, floor: float) -> F32:
-    """max(x ∗ weights + bias + skip, floor).
+    """max(convolution of x + bias + skip, floor).
 
     `weights` is (size, size, inputs, outputs); above size 1, x gets a frame of zeros. `skip` may
     be smaller than the result by a power of two, and its pixels then repeat.
@@ -67,7 +67,10 @@ def convolve(x: F32, weights: F32, bias: F32, stride: int, skip: F32, floor: flo
 
 @kernel
 def average_similar(keys: F32, values: F32) -> F32:
-    """Each node's mean of all `values`, weighted by exp(−squared distance between `keys`)."""
+    """Each node's mean of all `values`, weighted by exp(−squared distance between `keys`).
+
+    −|a − b|² = 2 a·b − |b|² − |a|², and the last term cancels in the mean.
+    """
     count, depth, channels = keys.shape[0] * keys.shape[1], keys.shape[2], values.shape[2]
     nodes = keys.reshape(count, depth)
     twice, norms = np.empty((depth, count), np.float32), np.zeros(count, np.float32)
@@ -85,9 +88,12 @@ def average_similar(keys: F32, values: F32) -> F32:
             for r in range(ROWS):
                 store(weights, (r, j), tile[r])
         for r in range(ROWS):
-            total = splat(np.float32(0), LANES)
+            highest = load(weights, (r, 0), LANES)
+            for j in range(LANES, count, LANES):
+                highest = max(highest, load(weights, (r, j), LANES))
+            total, peak = splat(np.float32(0), LANES), max_of(highest)
             for j in range(0, count, LANES):
-                weight = exp(load(weights, (r, j), LANES) + norms[top + r])
+                weight = exp(load(weights, (r, j), LANES) - peak)
                 store(weights, (r, j), weight)
                 total += weight
             totals[r] = sum_of(total)

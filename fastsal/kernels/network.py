@@ -1,4 +1,4 @@
-"""Runs a whole table of layers in one call, so that threads do not queue for the GIL between them."""
+"""Runs a table of layers in one call, so that threads do not queue for the GIL between them."""
 
 import numpy as np
 

@@ -41,8 +41,7 @@ class Drfi:
         check_range("levels", self.levels, 1, len(LEVELS), whole=True)
         check_range("sharpness", self.sharpness, 0.1, 10)
         check_range("radius", self.radius, 0, 64, whole=True)
-        if self.model is not None:
-            object.__setattr__(self, "model", Forest.resolve(self.model))
+        object.__setattr__(self, "model", Forest.resolve(self.model))
 
     def working_size(self, size: Size) -> Size:
         return regional_features.working_size(size)

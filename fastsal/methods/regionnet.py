@@ -1,4 +1,4 @@
-"""Surroundedness and region features, propagated over the superpixel graph by a small learned network."""
+"""Surroundedness and region features, propagated over the superpixel graph by a small network."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -34,14 +34,13 @@ class RegionNet:
     """
 
     model: Network | StrPath | None = None
-    sharpness: float = 0.5
-    radius: int = 1
+    sharpness: float = 0.3
+    radius: int = 2
 
     def __post_init__(self) -> None:
         check_range("sharpness", self.sharpness, 0.01, 10)
         check_range("radius", self.radius, 0, 16, whole=True)
-        if self.model is not None:
-            object.__setattr__(self, "model", Network.resolve(self.model))
+        object.__setattr__(self, "model", Network.resolve(self.model))
 
     def working_size(self, size: Size) -> Size:
         return SIDE, SIDE

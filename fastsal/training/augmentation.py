@@ -21,7 +21,7 @@ _GREY_PHOTOS = 0.08
 
 
 def draw_example(examples: Sequence[Example], index: int, size: Size, rng: Generator) -> Example:
-    """A random variation of `examples[index]` at `size`, or now and then a scene with no subject."""
+    """A random variation of `examples[index]` at `size`, or at times a scene with no subject."""
     chance = rng.random()
     if chance < _EMPTY_SCENES + _PLAIN_BACKDROPS:
         scene = empty_scene(size, rng), np.zeros(size[::-1], np.uint8)
