@@ -18,5 +18,5 @@ def dedicate_process() -> None:
         # Else glibc returns each image's buffers, and page faults take a quarter of the time.
         with suppress(AttributeError):
             mallopt = ctypes.CDLL(None).mallopt
-            mallopt(_M_MMAP_THRESHOLD, 8 << 20)
-            mallopt(_M_TRIM_THRESHOLD, 32 << 20)
+            mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+            mallopt(_M_TRIM_THRESHOLD, 256 << 20)

@@ -37,7 +37,7 @@ def train_regionnet(
     seed: int = 0,
     validation: Sequence[Pair] = (),
     progress: Progress = silent,
-    epochs: int = 60,
+    epochs: int = 40,
 ) -> Network:
     """Train from random weights. The error on `validation` is reported, but chooses nothing."""
     check_range("epochs", epochs, 1, 100_000, whole=True)
