@@ -16,7 +16,14 @@ from fastsal.stages.regions import superpixels
 from fastsal.stages.resizing import resize
 
 SIZE = (400, 300)
-HARD_IMAGES = ("noise", "flat", "stripes", "spiral", "page", "grey")
+SIZES = {
+    "64x64": (64, 64),
+    "400x300": SIZE,
+    "2MP": (1632, 1224),
+    "12MP": (4000, 3000),
+    "48MP": (8000, 6000),
+}
+HARD_IMAGES = ("noise", "flat", "stripes", "spiral", "screenshot", "grey")
 
 
 def data_set(name):
@@ -39,17 +46,27 @@ def bundled_photos():
 
 def hard_image(kind, size=SIZE):
     """One of `HARD_IMAGES`: inputs on which iterative algorithms may be slow."""
-    y, x = np.indices(size[::-1])
-    turn = (x - size[0] / 2) + 1j * (y - size[1] / 2)
+    y, x = np.indices(size[::-1], np.float32)
+    dx, dy = x - size[0] / 2, y - size[1] / 2
     pixels = {
-        "noise": lambda: np.random.default_rng(0).integers(0, 256, (*x.shape, 3)),
+        "noise": lambda: np.random.default_rng(0).integers(0, 256, (*x.shape, 3), np.uint8),
         "flat": lambda: np.full(x.shape, 128),
         "stripes": lambda: x // 2 % 2 * 255,
-        "spiral": lambda: (np.sin(abs(turn) * 200 / size[0] + np.angle(turn)) > 0) * 255,
-        "page": lambda: cv2.resize(data.page(), size),
+        "spiral": lambda: 255 * (np.sin(np.hypot(dx, dy) * 200 / size[0] + np.arctan2(dy, dx)) > 0),
+        "screenshot": lambda: _screenshot(size),
         "grey": lambda: cv2.resize(data.camera(), size),
     }[kind]()
     return load(pixels.astype(np.uint8)).rgb()
+
+
+def _screenshot(size):
+    """A window of flat panels and sharp text."""
+    screen = np.full((1080, 1440, 3), 250, np.uint8)
+    screen[:70], screen[70:, :300], screen[880:960, 1100:1380] = (36, 41, 47), 228, (9, 105, 218)
+    for line in range(26):
+        for x, text in ((20, f"folder {line}"), (330, f"{line**7:x} The quick brown fox. " * 2)):
+            cv2.putText(screen, text, (x, 120 + 36 * line), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (0,) * 3)
+    return resize(screen, size)
 
 
 def lab_image(rgb):

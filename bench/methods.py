@@ -7,7 +7,6 @@ from fastsal.datasets import find_pairs
 from fastsal.images import to_uint8
 from fastsal.methods import METHODS
 
-SIZES = {"64x64": (64, 64), "400x300": (400, 300), "2MP": (1632, 1224), "12MP": (4000, 3000)}
 SCORES = ("mae", "max_f", "weighted_f")
 
 
@@ -16,12 +15,12 @@ def full_map(rgb, method):
 
 
 class Photo:
-    params = (list(METHODS), list(SIZES))
+    params = (list(METHODS), list(inputs.SIZES))
     param_names = ("method", "size")
     timeout = 300
 
     def setup(self, method, size):
-        self.rgb = inputs.photo(SIZES[size])
+        self.rgb = inputs.photo(inputs.SIZES[size])
         full_map(self.rgb, method)
 
     def time_map(self, method, size):

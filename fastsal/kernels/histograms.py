@@ -4,7 +4,6 @@ import numpy as np
 
 from fastsal.arrays import F32, I32, U8
 from fastsal.kernels.jit import kernel
-from fastsal.kernels.simd import LANES, load_first, splat, sqrt, store_first
 
 
 @kernel
@@ -41,18 +40,3 @@ def sparse_product(left: F32, right: F32) -> F32:
                 for j in range(right.shape[1]):
                     product[i, j] += weight * right[k, j]
     return product
-
-
-@kernel
-def distances(first: F32, second: F32) -> F32:
-    """(n, m): the Euclidean distances between the columns of (c, n) and (c, m) arrays."""
-    count = second.shape[1]
-    result = np.empty((first.shape[1], count), np.float32)
-    for i in range(first.shape[1]):
-        for j in range(0, count, LANES):
-            total = splat(np.float32(0), LANES)
-            for c in range(len(first)):
-                difference = load_first(second, c * count + j, LANES, count - j) - first[c, i]
-                total += difference * difference
-            store_first(result, i * count + j, sqrt(total), count - j)
-    return result

@@ -1,14 +1,15 @@
 """The layers of a small neural network, on (height, width, channels) arrays.
 
-Widths are multiples of 8, and output channels of 16, so that tiles fit exactly.
+So that tiles fit exactly, widths are multiples of 8 and output channels of 16. A graph has a
+multiple of 32 nodes and channels.
 """
 
 import numpy as np
 
 from fastsal.arrays import F32, I32
 from fastsal.kernels.jit import inline, kernel
-from fastsal.kernels.simd import LANES, load, max_of, pick, splat, store, sum_of
-from fastsal.kernels.tile import COLUMNS, ROWS, accumulate, repeat
+from fastsal.kernels.simd import LANES, Vector, lanes_of, load, max_of, pick, splat, store, sum_of
+from fastsal.kernels.tile import COLUMNS, ROWS, WIDE_COLUMNS, accumulate, aligned, repeat
 from fastsal.kernels.vectormath import exp
 
 
@@ -31,6 +32,25 @@ def _halvings(skip: F32, width: int) -> int:
     return count
 
 
+@inline
+def _convolve_channels(
+    source: F32, weights: F32, bias: Vector, stride: int, skip: F32, floor: float, out: F32, c: int
+) -> None:
+    """The output channels from `c` on, one for each lane of `bias`."""
+    size, _, inputs, outputs = weights.shape
+    step, pitch, depth = stride * inputs, source.shape[1] * inputs, size * inputs
+    halvings = _halvings(skip, out.shape[1])
+    for y in range(len(out)):
+        for left in range(0, out.shape[1], ROWS):
+            tile = repeat(bias)
+            for row in range(size):
+                at, bt = (y * stride + row) * pitch + left * step, row * depth * outputs + c
+                tile = accumulate(tile, source, at, (step, 1), weights, bt, outputs, depth)
+            for r in range(ROWS):
+                extra = load(skip, (y >> halvings, (left + r) >> halvings, c), lanes_of(bias))
+                store(out, (y, left + r, c), max(tile[r] + extra, floor))
+
+
 @kernel
 def convolve(x: F32, weights: F32, bias: F32, stride: int, skip: F32, floor: float) -> F32:
     """max(convolution of x + bias + skip, floor).
@@ -38,30 +58,14 @@ def convolve(x: F32, weights: F32, bias: F32, stride: int, skip: F32, floor: flo
     `weights` is (size, size, inputs, outputs); above size 1, x gets a frame of zeros. `skip` may
     be smaller than the result by a power of two, and its pixels then repeat.
     """
-    size, _, inputs, outputs = weights.shape
-    height, width = x.shape[0] // stride, x.shape[1] // stride
-    source = _pad(x) if size > 1 else x
-    pitch, depth = source.shape[1] * inputs, size * inputs
-    halvings = _halvings(skip, width)
-    out = np.empty((height, width, outputs), np.float32)
-    panel = np.empty((size * depth, COLUMNS), np.float32)  # contiguous, to stay in the first cache
-    for c in range(0, outputs, COLUMNS):
-        for k in range(len(panel)):
-            store(panel, k * COLUMNS, load(weights, k * outputs + c, COLUMNS))
-        for y in range(height):
-            for left in range(0, width, ROWS):
-                tile = repeat(load(bias, c, COLUMNS))
-                for row in range(size):
-                    at, bt = (
-                        (y * stride + row) * pitch + left * stride * inputs,
-                        row * depth * COLUMNS,
-                    )
-                    tile = accumulate(
-                        tile, source, at, (stride * inputs, 1), panel, bt, COLUMNS, depth
-                    )
-                for r in range(ROWS):
-                    extra = load(skip, (y >> halvings, (left + r) >> halvings, c), COLUMNS)
-                    store(out, (y, left + r, c), max(tile[r] + extra, floor))
+    source = _pad(x) if len(weights) > 1 else x
+    out = aligned(x.shape[0] // stride, x.shape[1] // stride, len(bias))
+    wide = len(bias) - len(bias) % WIDE_COLUMNS
+    for c in range(0, wide, WIDE_COLUMNS):
+        start = load(bias, c, WIDE_COLUMNS)
+        _convolve_channels(source, weights, start, stride, skip, floor, out, c)
+    for c in range(wide, len(bias), COLUMNS):
+        _convolve_channels(source, weights, load(bias, c, COLUMNS), stride, skip, floor, out, c)
     return out
 
 
@@ -73,17 +77,17 @@ def average_similar(keys: F32, values: F32) -> F32:
     """
     count, depth, channels = keys.shape[0] * keys.shape[1], keys.shape[2], values.shape[2]
     nodes = keys.reshape(count, depth)
-    twice, norms = np.empty((depth, count), np.float32), np.zeros(count, np.float32)
+    twice, norms = aligned(1, depth, count)[0], np.zeros(count, np.float32)
     for i in range(count):
         for k in range(depth):
             twice[k, i] = nodes[i, k] + nodes[i, k]
             norms[i] -= nodes[i, k] * nodes[i, k]
     out = np.empty(values.shape, np.float32)
-    weights, totals = np.empty((ROWS, count), np.float32), np.empty(ROWS, np.float32)
-    zeros = repeat(splat(np.float32(0), COLUMNS))
+    weights, totals = aligned(1, ROWS, count)[0], np.empty(ROWS, np.float32)
+    zeros = repeat(splat(np.float32(0), WIDE_COLUMNS))
     for top in range(0, count, ROWS):
-        for j in range(0, count, COLUMNS):
-            start = repeat(load(norms, j, COLUMNS))
+        for j in range(0, count, WIDE_COLUMNS):
+            start = repeat(load(norms, j, WIDE_COLUMNS))
             tile = accumulate(start, keys, top * depth, (depth, 1), twice, j, count, depth)
             for r in range(ROWS):
                 store(weights, (r, j), tile[r])
@@ -97,7 +101,7 @@ def average_similar(keys: F32, values: F32) -> F32:
                 store(weights, (r, j), weight)
                 total += weight
             totals[r] = sum_of(total)
-        for c in range(0, channels, COLUMNS):
+        for c in range(0, channels, WIDE_COLUMNS):
             tile = accumulate(zeros, weights, 0, (count, 1), values, c, channels, count)
             for r in range(ROWS):
                 store(out, (top + r) * channels + c, tile[r] / totals[r])
@@ -124,7 +128,7 @@ def paint_regions(x: F32, labels: I32, skip: F32) -> F32:
     """Each pixel takes its region's channels, plus `skip` as in `convolve`."""
     height, width = labels.shape
     channels, halvings = x.shape[2], _halvings(skip, width)
-    out = np.empty((height, width, channels), np.float32)
+    out = aligned(height, width, channels)
     for c in range(0, channels, LANES):
         for y in range(height):
             for i in range(width):

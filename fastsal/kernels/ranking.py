@@ -3,11 +3,13 @@
 import numpy as np
 
 from fastsal.arrays import F32, Bool
+from fastsal.kernels.distances import squared_distances
 from fastsal.kernels.jit import inline, kernel
 from fastsal.kernels.simd import LANES, load, load_first, splat, sqrt, store, store_first, sum_of
-from fastsal.kernels.tile import COLUMNS, ROWS, accumulate, repeat
+from fastsal.kernels.tile import ROWS, WIDE_COLUMNS, accumulate, aligned, repeat
 from fastsal.kernels.vectormath import exp
 
+_BLOCK = max(LANES, WIDE_COLUMNS)
 _WEAKEST = -25.0
 """The log of the least affinity. It keeps an outlier's degree, and its inverse, within float32."""
 
@@ -19,10 +21,7 @@ def pairwise_affinities(features: F32, scale: float, squared: bool) -> F32:
     weights = np.empty((count, count), np.float32)
     for i in range(count):
         for j in range(0, count, LANES):
-            total = splat(np.float32(0), LANES)
-            for c in range(len(features)):
-                difference = load_first(features, c * count + j, LANES, count - j) - features[c, i]
-                total += difference * difference
+            total = squared_distances(features, i, features, j)
             distance = total if squared else sqrt(total)
             store_first(weights, i * count + j, exp(max(distance * -scale, _WEAKEST)), count - j)
         weights[i, i] = 0
@@ -53,10 +52,10 @@ def _finish_row(rows: F32, top: int, i: int, start: int, stop: int) -> None:
     for k in range(top, i):
         pivot -= rows[k, i] * rows[k, i]
     scale = np.float32(1) / np.sqrt(pivot)
-    for j in range(start, stop, COLUMNS):
-        row = load(rows, (i, j), COLUMNS)
+    for j in range(start, stop, WIDE_COLUMNS):
+        row = load(rows, (i, j), WIDE_COLUMNS)
         for k in range(top, i):
-            row -= load(rows, (k, j), COLUMNS) * rows[k, i]
+            row -= load(rows, (k, j), WIDE_COLUMNS) * rows[k, i]
         store(rows, (i, j), row * scale)
 
 
@@ -67,9 +66,10 @@ def inverse_factor(weights: F32, alpha: float) -> F32:
     Cholesky's row operations turn [D − αW | I] into [U | M].
     """
     count = len(weights)
-    size = (count + LANES - 1) // LANES * LANES
+    size = (count + _BLOCK - 1) // _BLOCK * _BLOCK
     pitch = 2 * size + LANES  # a power of two would send a whole column to one cache set
-    rows = np.zeros((size, pitch), np.float32)
+    rows = aligned(1, size, pitch)[0]
+    rows.fill(0)
     for i in range(size):
         total = splat(np.float32(0), LANES)
         for j in range(0, count if i < count else 0, LANES):
@@ -80,16 +80,16 @@ def inverse_factor(weights: F32, alpha: float) -> F32:
         rows[i, i] += degree if degree > 0 else 1
         rows[i, size + i] = 1
 
-    zeros = repeat(splat(np.float32(0), COLUMNS))
+    zeros = repeat(splat(np.float32(0), WIDE_COLUMNS))
     for top in range(0, count, ROWS):
-        start = top // COLUMNS * COLUMNS
-        stop = size + start + COLUMNS
-        for j in range(start, stop, COLUMNS):
+        start = top // WIDE_COLUMNS * WIDE_COLUMNS
+        stop = size + start + WIDE_COLUMNS
+        for j in range(start, stop, WIDE_COLUMNS):
             skip = max(j - size, 0)  # M is zero above its diagonal
             at, bt = skip * pitch + top, skip * pitch + j
             done = accumulate(zeros, rows, at, (1, pitch), rows, bt, pitch, top - skip)
             for r in range(ROWS):
-                store(rows, (top + r, j), load(rows, (top + r, j), COLUMNS) - done[r])
+                store(rows, (top + r, j), load(rows, (top + r, j), WIDE_COLUMNS) - done[r])
         for i in range(top, top + ROWS):
             _finish_row(rows, top, i, start, stop)
 

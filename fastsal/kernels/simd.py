@@ -6,149 +6,27 @@ to the vector's type and repeated. Integers wrap, and never widen as Numba's sca
 must be compile-time constants. Memory accesses obey `NUMBA_BOUNDSCHECK`.
 """
 
-import operator
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
+
+from fastsal.kernels.vector_type import (
+    INT32,
+    VectorType,
+    as_vector,
+    call_llvm,
+    common_type,
+    shuffle,
+)
 
 Vector = Any
 """The annotation for a vector, which exists only in compiled code."""
 
 LANES = 16
 """Lanes of float32 in the widest register; narrower CPUs use two or four registers."""
-
-_INT32 = ir.IntType(32)
-_FLOAT_FLAGS = ("contract", "nsz")
-
-
-class VectorType(types.Type):
-    def __init__(self, dtype: Any, lanes: int) -> None:
-        self.dtype, self.lanes = dtype, lanes
-        self.is_float = isinstance(dtype, types.Float)
-        self.is_signed = getattr(dtype, "signed", False)
-        self.bits = getattr(dtype, "bitwidth", 1)
-        super().__init__(f"Vector({dtype} x {lanes})")
-
-    @property
-    def llvm(self) -> ir.VectorType:
-        floats = {32: ir.FloatType(), 64: ir.DoubleType()}
-        return ir.VectorType(
-            floats[self.bits] if self.is_float else ir.IntType(self.bits), self.lanes
-        )
-
-    @property
-    def suffix(self) -> str:
-        return f"v{self.lanes}{'f' if self.is_float else 'i'}{self.bits}"
-
-
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, vector.llvm)
-
-
-def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any:
-    signature = ir.FunctionType(result, [arg.type for arg in args])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
-    return builder.call(function, args, **flags)
-
-
-def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
-    order = list(order)
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(order))(order))
-
-
-def _as_vector(context: Any, builder: Any, value: Any, given: Any, vector: VectorType) -> Any:
-    if isinstance(given, VectorType):
-        return value
-    scalar = context.cast(builder, value, given, vector.dtype)
-    first = builder.insert_element(vector.llvm(ir.Undefined), scalar, _INT32(0))
-    return _shuffle(builder, first, first, [0] * vector.lanes)
-
-
-def _common_type(a: Any, b: Any) -> VectorType | None:
-    for vector, other in ((a, b), (b, a)):
-        if isinstance(vector, VectorType) and (other == vector or isinstance(other, types.Number)):
-            return vector
-    return None
-
-
-def _binary(functions: list[Any], emit: Callable[..., Any], *, compares: bool = False) -> None:
-    def infer(a: Any, b: Any) -> VectorType | None:
-        vector = _common_type(a, b)
-        return VectorType(types.boolean, vector.lanes) if vector and compares else vector
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector: Any = _common_type(*signature.args)
-        a, b = (_as_vector(context, builder, args[i], signature.args[i], vector) for i in (0, 1))
-        return emit(builder, vector, a, b)
-
-    for function in functions:
-        type_callable(function)(lambda context: infer)
-        lower_builtin(function, VectorType, VectorType)(lower)
-        lower_builtin(function, VectorType, types.Number)(lower)
-        lower_builtin(function, types.Number, VectorType)(lower)
-
-
-def _arithmetic(name: str, real: str, signed: str, unsigned: str) -> None:
-    def emit(builder: Any, vector: VectorType, a: Any, b: Any) -> Any:
-        if vector.is_float:
-            return getattr(builder, real)(a, b, flags=_FLOAT_FLAGS)
-        return getattr(builder, signed if vector.is_signed else unsigned)(a, b)
-
-    _binary([getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")], emit)
-
-
-def _comparison(symbol: str) -> Callable[..., Any]:
-    def emit(builder: Any, vector: VectorType, a: Any, b: Any) -> Any:
-        integers = builder.icmp_signed if vector.is_signed else builder.icmp_unsigned
-        return (builder.fcmp_ordered if vector.is_float else integers)(symbol, a, b)
-
-    return emit
-
-
-def _extreme(symbol: str) -> Callable[..., Any]:
-    compare = _comparison(symbol)
-    return lambda builder, vector, a, b: builder.select(compare(builder, vector, a, b), a, b)
-
-
-_arithmetic("add", "fadd", "add", "add")
-_arithmetic("sub", "fsub", "sub", "sub")
-_arithmetic("mul", "fmul", "mul", "mul")
-_arithmetic("truediv", "fdiv", "", "")
-_arithmetic("and", "", "and_", "and_")
-_arithmetic("or", "", "or_", "or_")
-_arithmetic("xor", "", "xor", "xor")
-_arithmetic("lshift", "", "shl", "shl")
-_arithmetic("rshift", "", "ashr", "lshr")
-for _name, _symbol in {
-    "lt": "<",
-    "le": "<=",
-    "eq": "==",
-    "ne": "!=",
-    "ge": ">=",
-    "gt": ">",
-}.items():
-    _binary([getattr(operator, _name)], _comparison(_symbol), compares=True)
-_binary([min], _extreme("<"))
-_binary([max], _extreme(">"))
-
-
-@type_callable(abs)
-def _infer_abs(context: Any) -> Callable[..., Any]:
-    return lambda value: value if isinstance(value, VectorType) else None
-
-
-@lower_builtin(abs, VectorType)
-def _lower_abs(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    vector = signature.return_type
-    if vector.is_float:
-        return _call(builder, f"fabs.{vector.suffix}", vector.llvm, *args)
-    return _call(builder, f"abs.{vector.suffix}", vector.llvm, *args, cgutils.false_bit)
 
 
 def _address(
@@ -177,7 +55,7 @@ def _partial(context: Any, builder: Any, signature: Any, args: Any, vector: Vect
     count, lanes = args[-1], args[-1].type(vector.lanes)
     count = builder.select(builder.icmp_signed("<", count, lanes), count, lanes)
     numbers = VectorType(types.int32, vector.lanes)
-    limit = _as_vector(context, builder, count, types.intp, numbers)
+    limit = as_vector(context, builder, count, types.intp, numbers)
     mask = builder.icmp_signed("<", numbers.llvm(list(range(vector.lanes))), limit)
     return _address(context, builder, signature, args, vector, count), mask
 
@@ -217,7 +95,7 @@ def load_first(typing: Any, array: Any, index: Any, lanes: Any, count: Any) -> A
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer, mask = _partial(context, builder, signature, args, vector)
         name = f"masked.load.{vector.suffix}.p0"
-        return _call(builder, name, vector.llvm, pointer, _INT32(1), mask, vector.llvm(None))
+        return call_llvm(builder, name, vector.llvm, pointer, INT32(1), mask, vector.llvm(None))
 
     return vector(array, index, lanes, types.intp), lower
 
@@ -231,7 +109,7 @@ def store_first(typing: Any, array: Any, index: Any, vector: Any, count: Any) ->
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
         pointer, mask = _partial(context, builder, signature, args, vector)
         name = f"masked.store.{vector.suffix}.p0"
-        _call(builder, name, ir.VoidType(), args[2], pointer, _INT32(1), mask)
+        call_llvm(builder, name, ir.VoidType(), args[2], pointer, INT32(1), mask)
 
     return types.void(array, index, vector, types.intp), lower
 
@@ -242,7 +120,14 @@ def splat(typing: Any, value: Any, lanes: Any) -> Any:
     if not isinstance(lanes, types.IntegerLiteral):
         return None
     vector = VectorType(types.unliteral(value), lanes.literal_value)
-    return vector(value, lanes), lambda c, b, _, args: _as_vector(c, b, args[0], value, vector)
+    return vector(value, lanes), lambda c, b, _, args: as_vector(c, b, args[0], value, vector)
+
+
+@intrinsic
+def lanes_of(typing: Any, vector: Any) -> Any:
+    """Its lane count as a compile-time constant, for code that serves several widths."""
+    count = types.literal(vector.lanes)
+    return count(vector), lambda context, *_: context.get_constant(count.literal_type, vector.lanes)
 
 
 @intrinsic(prefer_literal=True)
@@ -257,10 +142,10 @@ def iota(typing: Any, lanes: Any) -> Any:
 @intrinsic
 def where(typing: Any, mask: Any, a: Any, b: Any) -> Any:
     """`a` in the lanes where a comparison held, else `b`. One of them may be a scalar."""
-    vector: Any = _common_type(a, b)
+    vector: Any = common_type(a, b)
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        both = (_as_vector(context, builder, args[i], signature.args[i], vector) for i in (1, 2))
+        both = (as_vector(context, builder, args[i], signature.args[i], vector) for i in (1, 2))
         return builder.select(args[0], *both)
 
     return vector and (vector(mask, a, b), lower)
@@ -300,7 +185,7 @@ def pick(typing: Any, vector: Any, start: Any, step: Any, lanes: Any) -> Any:
         (start.literal_value + i * step.literal_value) % vector.lanes for i in range(result.lanes)
     ]
     signature = result(vector, start, step, lanes)
-    return signature, lambda c, b, _, args: _shuffle(b, args[0], args[0], order)
+    return signature, lambda c, b, _, args: shuffle(b, args[0], args[0], order)
 
 
 @intrinsic
@@ -308,7 +193,7 @@ def interleave(typing: Any, a: Any, b: Any) -> Any:
     """a0, b0, a1, b1, ..."""
     order = [lane + side for lane in range(a.lanes) for side in (0, a.lanes)]
     result = VectorType(a.dtype, 2 * a.lanes)
-    return result(a, a), lambda c, builder, _, args: _shuffle(builder, args[0], args[1], order)
+    return result(a, a), lambda c, builder, _, args: shuffle(builder, args[0], args[1], order)
 
 
 @intrinsic
@@ -325,7 +210,7 @@ def bits(typing: Any, mask: Any) -> Any:
 def sqrt(typing: Any, vector: Any) -> Any:
     """The square root of each lane."""
     name = f"sqrt.{vector.suffix}"
-    return vector(vector), lambda c, b, _, args: _call(b, name, vector.llvm, *args)
+    return vector(vector), lambda c, b, _, args: call_llvm(b, name, vector.llvm, *args)
 
 
 def _reduction(real: str, signed: str, unsigned: str) -> Any:
@@ -338,7 +223,7 @@ def _reduction(real: str, signed: str, unsigned: str) -> Any:
 
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             function = f"vector.reduce.{name}.{vector.suffix}"
-            return _call(builder, function, item, *start, *args, fastmath=flags)
+            return call_llvm(builder, function, item, *start, *args, fastmath=flags)
 
         return vector.dtype(vector), lower
 

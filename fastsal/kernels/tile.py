@@ -4,17 +4,32 @@ BLAS is not used: it starts threads that a library must not configure, and costs
 these small products take.
 """
 
-from llvmlite.binding import get_host_cpu_features
+import numba
+import numpy as np
+from numba.core.codegen import get_host_cpu_features
 
 from fastsal.arrays import F32
-from fastsal.kernels.jit import inline
-from fastsal.kernels.simd import Vector, load, pick
+from fastsal.kernels.jit import inline, kernel
+from fastsal.kernels.simd import LANES, Vector, lanes_of, load, sum_of
+
+_FEATURES = numba.config.CPU_FEATURES  # set when the code is for another CPU than this one
 
 ROWS = 8
-COLUMNS = 16 if get_host_cpu_features().get("avx512f") else 8
-"""As many as let the tile stay in registers."""
+COLUMNS = 16 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 8
+"""The lanes of one register."""
+WIDE_COLUMNS = 32 if COLUMNS == 16 else 8
+"""As many as let a tile stay in registers. Each item that is loaded then serves two products."""
 
 Tile = tuple[Vector, ...]
+
+
+@kernel
+def aligned(height: int, width: int, channels: int) -> F32:
+    """An empty array that starts on a cache line, so that no vector in it straddles two."""
+    size = height * width * channels
+    memory = np.empty(size + LANES, np.float32)
+    start = -np.intp(memory.ctypes.data) // memory.itemsize % LANES
+    return memory[start : start + size].reshape(height, width, channels)
 
 
 @inline
@@ -23,8 +38,8 @@ def repeat(row: Vector) -> Tile:
 
 
 @inline
-def _item(a: F32, index: int) -> Vector:
-    return pick(load(a, index, 1), 0, 0, COLUMNS)
+def _item(a: F32, index: int) -> float:
+    return sum_of(load(a, index, 1))
 
 
 @inline
@@ -38,7 +53,7 @@ def accumulate(
     t0, t1, t2, t3, t4, t5, t6, t7 = tile
     down, along = steps
     for k in range(depth):
-        row, i = load(b, bt + k * b_step, COLUMNS), at + k * along
+        row, i = load(b, bt + k * b_step, lanes_of(t0)), at + k * along
         t0, t1 = t0 + _item(a, i) * row, t1 + _item(a, i + down) * row
         t2, t3 = t2 + _item(a, i + 2 * down) * row, t3 + _item(a, i + 3 * down) * row
         t4, t5 = t4 + _item(a, i + 4 * down) * row, t5 + _item(a, i + 5 * down) * row

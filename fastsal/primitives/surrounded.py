@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from fastsal.arrays import F32
 from fastsal.errors import check_range
+from fastsal.kernels.scaling import row_ranges
 from fastsal.kernels.surroundedness import CHANNELS, count_surrounded
 from fastsal.primitives.features import as_features
 
@@ -45,8 +46,7 @@ def surroundedness(channels: ArrayLike, levels: int = 64) -> F32:
     """
     check_range("levels", levels, 2, 256, whole=True)
     planes = as_features("channels", channels, MAX_PIXELS).transpose(2, 0, 1).copy()
-    low = planes.min(axis=(1, 2))
-    span = planes.max(axis=(1, 2)) - low
+    low, span = row_ranges(planes.reshape(len(planes), -1), 0.0)
     span[span == 0] = 1
     groups = [np.s_[c : c + CHANNELS] for c in range(0, len(planes), CHANNELS)]
     counts, *more = (count_surrounded(planes[g], low[g], span[g], int(levels)) for g in groups)

@@ -5,10 +5,11 @@ import numpy as np
 
 from fastsal.arrays import F32, Bool
 from fastsal.kernels.harris import harris_response, strongest_peaks
+from fastsal.kernels.scaling import row_ranges
 from fastsal.kernels.surroundedness import count_surrounded
 from fastsal.stages.ranking import Ranker, affinities, local_graph
 from fastsal.stages.regions import Regions
-from fastsal.stages.scaling import stretch
+from fastsal.stages.scaling import stretch_each
 
 BORDERS = ("top", "left", "right", "bottom")
 CUE_NAMES = (
@@ -28,12 +29,9 @@ _HULL_MARGIN = 0.06
 
 def surroundedness_cues(lab: F32) -> F32:
     """(5, height, width): surroundedness from each border (Eq. 1), and their product (Eq. 2)."""
-    low = lab.min(axis=(1, 2))
-    span = np.maximum(lab.max(axis=(1, 2)) - low, _LEAST_SPAN)
-    cues = np.empty((5, *lab.shape[1:]), np.float32)
-    cues[:4] = stretch(count_surrounded(lab, low, span, _LEVELS), axis=(1, 2))
-    cues[4] = stretch(cues[0] * cues[1] * cues[2] * cues[3])
-    return cues
+    low, span = row_ranges(lab.reshape(len(lab), -1), _LEAST_SPAN)
+    sides = stretch_each(count_surrounded(lab, low, span, _LEVELS))
+    return np.concatenate([sides, stretch_each(sides.prod(axis=0, keepdims=True))])
 
 
 def outside_hull(lab: F32, regions: Regions) -> Bool:
@@ -57,7 +55,7 @@ def background_cues(lab: F32, regions: Regions) -> F32:
     weights = affinities(colour, _SHARPNESS / widest)
     weights *= local_graph(regions)
     queries = np.vstack([regions.border, outside_hull(lab, regions)])
-    return stretch(-Ranker(weights, _ALPHA).relevance(queries), axis=1)
+    return stretch_each(-Ranker(weights, _ALPHA).relevance(queries))
 
 
 def saliency_features(lab: F32, regions: Regions) -> F32:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fastsal.arrays import F32, I32
 from fastsal.kernels.layers import unfold_quarters
 from fastsal.kernels.network import AVERAGE_SIMILAR, CONVOLVE, PAINT, POOL, run_layers
+from fastsal.kernels.tile import aligned
 from fastsal.models import StoredModel
 from fastsal.stages.network_inputs import CHANNELS, Inputs
 
@@ -133,7 +134,12 @@ class Network(StoredModel):
 
     @cached_property
     def _unpacked(self) -> tuple[I32, F32]:
-        return _assemble(self.LAYERS), self.parameters.astype(np.float32)
+        parameters = aligned(1, 1, self.parameters.size).ravel()
+        parameters[:] = self.parameters
+        return _assemble(self.LAYERS), parameters
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"parameters": self.parameters}  # the unpacked copy would lose its alignment
 
     def predict(self, inputs: Inputs) -> Logits:
         pixels, regions, subject = run_layers(*self._unpacked, inputs[:3], *inputs[3:])

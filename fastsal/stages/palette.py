@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from fastsal.arrays import F32, I32, U8
-from fastsal.kernels.histograms import colour_codes, distances
+from fastsal.kernels.distances import distances
+from fastsal.kernels.histograms import colour_codes
 
 MAX_COLOURS = 256
 MIN_COLOURS = 10

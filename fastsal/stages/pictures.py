@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fastsal.arrays import F32, U8
-from fastsal.stages.scaling import stretch
+from fastsal.stages.scaling import stretch_each
 
 
 def principal_colours(features: F32) -> U8:
@@ -12,7 +12,8 @@ def principal_colours(features: F32) -> U8:
     samples = features.reshape(-1, features.shape[2])
     axes = np.linalg.eigh(np.cov(samples.T)).eigenvectors[:, :-4:-1]
     axes *= np.where(axes.sum(axis=0) < 0, -1, 1)  # either sign would do: make salient bright
-    return (255 * stretch(features @ axes, axis=(0, 1))).round().astype(np.uint8)
+    components = stretch_each(np.moveaxis(features @ axes, 2, 0))
+    return (255 * np.stack(list(components), axis=2)).round().astype(np.uint8)
 
 
 def flow_colours(flow: F32) -> U8:

@@ -10,8 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fastsal.arrays import F32, I32, U8, Bool, Size
+from fastsal.kernels.distances import distances
 from fastsal.kernels.geodesic import shortest_paths
-from fastsal.kernels.histograms import distances, sparse_product
+from fastsal.kernels.histograms import sparse_product
 from fastsal.kernels.lab import rgb_to_lab
 from fastsal.stages.appearance import SLICES, Appearance
 from fastsal.stages.ranking import affinities

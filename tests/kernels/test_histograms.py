@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from scipy.ndimage import correlate
 from scipy.spatial.distance import cdist
 
-from fastsal.kernels.histograms import colour_codes, distances, region_histograms, sparse_product
+from fastsal.kernels.distances import distances
+from fastsal.kernels.histograms import colour_codes, region_histograms, sparse_product
 from fastsal.kernels.texture import FILTERS, binary_patterns, filter_responses
 
 sides = st.integers(1, 40)

@@ -21,7 +21,7 @@ def discs(*circles):
     reach = np.min([np.hypot(X - x, Y - y) / radius for x, y, radius in circles], axis=0)
     texture = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 40, (300, 400, 3)), (0, 0), 2)
     ball = np.multiply.outer(1 - 0.3 * reach**2, (250, 140, 30))
-    rgb = np.where(reach[..., None] < 1, ball, (90, 120, 160) + texture)
+    rgb = np.where(reach[..., None] < 1, ball, np.add(texture, (90, 120, 160)))
     return rgb.clip(0, 255).astype(np.uint8), reach < 1
 
 
