@@ -11,8 +11,8 @@ BLOCK = 4 * LANES
 
 @inline
 def window_means(sums: F32, row: int, radius: int, width: int, out: F32, start: int) -> None:
-    """Finish one row from its column sums, which have `radius` spare items before them and
-    `radius` + `BLOCK` after. It is written to `out` from the flat index `start`."""
+    """Finish one row from its column sums, which have `radius` spare items on each side of whole
+    blocks. It is written to `out` from the flat index `start`."""
     taps = 2 * radius + 1
     for x in range(radius):
         sums[row, x] = sums[row, radius]

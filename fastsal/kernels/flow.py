@@ -14,6 +14,7 @@ import numpy as np
 
 from fastsal.arrays import F32, I32
 from fastsal.kernels.jit import inline, kernel
+from fastsal.kernels.memory import aligned
 from fastsal.kernels.simd import LANES, bits, load, splat, store, where
 
 _INFINITY = np.float32(np.inf)
@@ -37,7 +38,7 @@ def best_flow(a: F32, b: F32, centres: F32, radius: int, energy: Energy, sweeps:
     labels = 2 * radius + 1
     runs = _runs(height, width)
     centres = _skewed(centres)
-    costs = np.empty((len(runs), labels, labels, LANES), np.float32)
+    costs = aligned(len(runs), labels**2, LANES).reshape(-1, labels, labels, LANES)
     _fill_costs(_skewed(a), _skewed(b), centres, runs, energy.mismatch_limit, costs)
     # One message an edge: each pass overwrites the one that came the other way.
     messages = np.zeros((len(centres), 2, 2, labels, centres.shape[2]), np.float32)
@@ -114,9 +115,8 @@ def _propagate(
     costs: F32, centres: F32, runs: I32, energy: Energy, sweeps: int, messages: F32, flow: F32
 ) -> None:
     labels = costs.shape[1]
-    priors = np.empty((2, labels, LANES), np.float32)
-    beliefs = np.empty((2, labels, LANES), np.float32)
-    scratch = np.empty((labels, LANES), np.float32)
+    priors, beliefs = aligned(2, labels, LANES), aligned(2, labels, LANES)
+    scratch = aligned(1, labels, LANES)[0]
     share = np.float32(1 if len(flow) == 1 else 0.5)  # of a belief, for its row and for its column
     for half in range(2 * sweeps):
         step = 1 - 2 * (half % 2)

@@ -5,7 +5,17 @@ import numpy as np
 from fastsal.arrays import F32, U8
 from fastsal.kernels.box_filter import BLOCK, box_filter, window_means
 from fastsal.kernels.jit import inline, kernel
-from fastsal.kernels.simd import LANES, Vector, convert, load, load_first, pick, store, store_first
+from fastsal.kernels.memory import aligned
+from fastsal.kernels.simd import (
+    LANES,
+    Vector,
+    convert,
+    load,
+    load_first,
+    pick,
+    store,
+    store_first,
+)
 
 _BYTES = 3 * LANES
 _MOMENTS = 13
@@ -23,14 +33,14 @@ def _colours(rgb: U8, pixel: int, count: int) -> tuple[Vector, Vector, Vector]:
 
 
 @inline
-def _add_moments(rgb: U8, values: F32, y: int, sums: F32, offset: int) -> None:
+def _store_moments(rgb: U8, values: F32, y: int, window: F32, slot: int) -> None:
     width = values.shape[1]
     for x in range(0, width, LANES):
         r, g, b = _colours(rgb, y * width + x, width - x)
         p = load_first(values, (y, x), LANES, width - x)
         moments = r, g, b, p, r * p, g * p, b * p, r * r, r * g, r * b, g * g, g * b, b * b
         for m in range(_MOMENTS):
-            store(sums, (m, offset + x), load(sums, (m, offset + x), LANES) + moments[m])
+            store(window, (m, slot, x), moments[m])
 
 
 @inline
@@ -56,16 +66,25 @@ def _regress(means: F32, x: int, eps: float) -> tuple[Vector, Vector, Vector, Ve
 def fit_guided(rgb: U8, values: F32, radius: int, eps: float) -> F32:
     """(4, height, width): slopes along R, G and B, and an offset, that give `values` locally."""
     height, width = values.shape
-    model = np.empty((4, height, width), np.float32)
-    # A row at a time: thirteen whole planes would cost more in page faults than in arithmetic.
-    sums = np.empty((_MOMENTS, width + 2 * radius + BLOCK), np.float32)
-    means = np.zeros((_MOMENTS, width + LANES), np.float32)
-    for y in range(height):
-        sums.fill(0)
-        for row in range(y - radius, y + radius + 1):
-            _add_moments(rgb, values, min(max(row, 0), height - 1), sums, radius)
+    taps, padded = 2 * radius + 1, -(-width // BLOCK) * BLOCK
+    model = aligned(4, height, width)
+    # A few rows at a time: thirteen whole planes would cost more in page faults than in arithmetic.
+    window, means = aligned(_MOMENTS, taps, padded), aligned(1, _MOMENTS, padded)[0]
+    window.fill(0)
+    means.fill(0)
+    sums = np.empty((_MOMENTS, padded + 2 * radius), np.float32)
+    for y in range(-2 * radius, height):
+        _store_moments(rgb, values, min(max(y + radius, 0), height - 1), window, y % taps)
+        if y < 0:
+            continue
         for m in range(_MOMENTS):
-            window_means(sums, m, radius, width, means, m * means.shape[1])
+            for x in range(0, width, BLOCK):
+                total = load(window, (m, 0, x), BLOCK)
+                for slot in range(1, taps):
+                    total += load(window, (m, slot, x), BLOCK)
+                store(sums, (m, radius + x), total)
+        for m in range(_MOMENTS):
+            window_means(sums, m, radius, width, means, m * padded)
         for x in range(0, width, LANES):
             fitted = _regress(means, x, eps)
             for plane in range(4):

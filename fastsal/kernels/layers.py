@@ -8,8 +8,9 @@ import numpy as np
 
 from fastsal.arrays import F32, I32
 from fastsal.kernels.jit import inline, kernel
+from fastsal.kernels.memory import aligned
 from fastsal.kernels.simd import LANES, Vector, lanes_of, load, max_of, pick, splat, store, sum_of
-from fastsal.kernels.tile import COLUMNS, ROWS, WIDE_COLUMNS, accumulate, aligned, repeat
+from fastsal.kernels.tile import COLUMNS, ROWS, WIDE_COLUMNS, accumulate, repeat
 from fastsal.kernels.vectormath import exp
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from fastsal.arrays import F32, Bool
 from fastsal.kernels.distances import squared_distances
 from fastsal.kernels.jit import inline, kernel
+from fastsal.kernels.memory import aligned
 from fastsal.kernels.simd import LANES, load, load_first, splat, sqrt, store, store_first, sum_of
-from fastsal.kernels.tile import ROWS, WIDE_COLUMNS, accumulate, aligned, repeat
+from fastsal.kernels.tile import ROWS, WIDE_COLUMNS, accumulate, repeat
 from fastsal.kernels.vectormath import exp
 
 _BLOCK = max(LANES, WIDE_COLUMNS)

@@ -5,12 +5,11 @@ these small products take.
 """
 
 import numba
-import numpy as np
 from numba.core.codegen import get_host_cpu_features
 
 from fastsal.arrays import F32
-from fastsal.kernels.jit import inline, kernel
-from fastsal.kernels.simd import LANES, Vector, lanes_of, load, sum_of
+from fastsal.kernels.jit import inline
+from fastsal.kernels.simd import Vector, lanes_of, load, sum_of
 
 _FEATURES = numba.config.CPU_FEATURES  # set when the code is for another CPU than this one
 
@@ -21,15 +20,6 @@ WIDE_COLUMNS = 32 if COLUMNS == 16 else 8
 """As many as let a tile stay in registers. Each item that is loaded then serves two products."""
 
 Tile = tuple[Vector, ...]
-
-
-@kernel
-def aligned(height: int, width: int, channels: int) -> F32:
-    """An empty array that starts on a cache line, so that no vector in it straddles two."""
-    size = height * width * channels
-    memory = np.empty(size + LANES, np.float32)
-    start = -np.intp(memory.ctypes.data) // memory.itemsize % LANES
-    return memory[start : start + size].reshape(height, width, channels)
 
 
 @inline

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fastsal.arrays import F32, I32
 from fastsal.kernels.layers import unfold_quarters
+from fastsal.kernels.memory import aligned
 from fastsal.kernels.network import AVERAGE_SIMILAR, CONVOLVE, PAINT, POOL, run_layers
-from fastsal.kernels.tile import aligned
 from fastsal.models import StoredModel
 from fastsal.stages.network_inputs import CHANNELS, Inputs
 

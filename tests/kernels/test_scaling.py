@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fastsal.kernels.memory import aligned
 from fastsal.kernels.scaling import row_ranges, stretch_rows
-from fastsal.kernels.tile import aligned
 
 
 @given(st.integers(2, 70), st.sampled_from([-20, 0, 20]))
