@@ -81,9 +81,12 @@ def _runs(height: int, width: int) -> I32:
 @kernel
 def _fill_costs(a: F32, b: F32, centres: F32, runs: I32, limit: float, costs: F32) -> None:
     """The data term, as `costs[run, v, u, lane]`."""
-    labels = costs.shape[1]
+    labels, channels = costs.shape[1], a.shape[1]
+    own = aligned(1, channels, LANES)  # read once for each label, so worth aligning
     for run in range(len(runs)):
         row, column = runs[run, 0], runs[run, 1]
+        for channel in range(channels):
+            store(own, channel * LANES, load(a, (row, channel, column), LANES))
         centres_u = load(centres, (row, 0, column), LANES)
         centres_v = load(centres, (row, 1, column), LANES)
         done = 0
@@ -100,8 +103,8 @@ def _fill_costs(a: F32, b: F32, centres: F32, runs: I32, limit: float, costs: F3
                     cost = splat(np.float32(limit), LANES)
                     if 0 <= b_row < len(b) and 0 <= b_column <= b.shape[2] - LANES:
                         distance = splat(np.float32(0), LANES)
-                        for channel in range(a.shape[1]):
-                            here = load(a, (row, channel, column), LANES)
+                        for channel in range(channels):
+                            here = load(own, channel * LANES, LANES)
                             distance += abs(here - load(b, (b_row, channel, b_column), LANES))
                         cost = where(distance < cost, distance, cost)
                     if done:

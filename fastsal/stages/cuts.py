@@ -6,6 +6,7 @@ from fastsal.arrays import F32, U8, Bool
 from fastsal.kernels.gridgraph import new_graph
 from fastsal.kernels.levelsets import Terms, ask
 from fastsal.kernels.maxflow import source_side
+from fastsal.stages.windows import window_around
 
 
 def best_mask(unary: F32, right: F32, down: F32, strength: float = 1.0) -> Bool:
@@ -16,7 +17,19 @@ def best_mask(unary: F32, right: F32, down: F32, strength: float = 1.0) -> Bool:
 
 
 def best_levels(terms: Terms, right: F32, down: F32, strength: float = 1.0) -> U8:
-    """The levels that minimise Eq. 6, one cut for each of their bits."""
+    """The levels that minimise Eq. 6. Nodes with one choice matter only beside the others."""
+    rows, columns = window = window_around(terms.floor != terms.ceiling, 1)
+    arrays = {name: x for name, x in terms._asdict().items() if isinstance(x, np.ndarray)}
+    inside = terms._replace(**{name: x[window].copy() for name, x in arrays.items()})
+    right = right[rows, columns.start : columns.stop - 1].copy()
+    down = down[rows.start : rows.stop - 1, columns].copy()
+    levels = terms.floor.copy()
+    levels[window] = _bisect_levels(inside, right, down, strength)
+    return levels
+
+
+def _bisect_levels(terms: Terms, right: F32, down: F32, strength: float) -> U8:
+    """One cut for each bit of the levels."""
     graph = new_graph(right, down, float(strength))
     known = np.zeros(graph.excess.size, np.uint8)
     levels = known[graph.first : graph.end]

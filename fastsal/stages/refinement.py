@@ -17,6 +17,7 @@ from fastsal.stages.cuts import best_levels, best_mask
 from fastsal.stages.estimate import Estimate
 from fastsal.stages.resizing import resize
 from fastsal.stages.upsampling import apply_colour_model, fit_colour_model
+from fastsal.stages.windows import window_around
 
 _SAMPLES = 1024
 """The most colours that a mixture is fitted to."""
@@ -118,7 +119,7 @@ def refine(
 
     scale = np.float32(1 / (options.levels - 1))
     cleaned = _resample(remove_islands(levels, options.island_share) * scale, (width, height))
-    model = fit_colour_model(rgb, cleaned, radius=options.filter_radius, eps=options.filter_eps)
+    model = _fit_near_subject(rgb, cleaned, options)
     saliency = apply_colour_model(rgb, model)
 
     def stages() -> dict[str, F32 | U8]:
@@ -158,6 +159,16 @@ def remove_islands(levels: U8, share: float) -> U8:
     mass = np.bincount(areas, np.add.reduceat(levels.ravel(), starts[:-1], dtype=np.uint32))
     kept = (mass >= share * mass.max())[areas]
     return levels * kept.repeat(np.diff(starts)).reshape(levels.shape)
+
+
+def _fit_near_subject(rgb: U8, saliency: F32, options: Refinement) -> F32:
+    """The guided filter, which is zero from two radii beyond the map's support."""
+    window = window_around(saliency > 0, 2 * options.filter_radius)
+    model = np.zeros((4, *saliency.shape), np.float32)
+    model[:, *window] = fit_colour_model(
+        rgb[window].copy(), saliency[window], radius=options.filter_radius, eps=options.filter_eps
+    )
+    return model
 
 
 def _bounds(coarser: U8 | None, size: Size, options: Refinement) -> tuple[U8, U8]:

@@ -58,6 +58,15 @@ def test_energy_equals_the_linear_programmes(bounded, height, width, top, seed):
     assert equation_6(levels / top, *problem) == pytest.approx(optimum, abs=1e-4)
 
 
+@given(st.integers(0, 5), st.integers(0, 5), st.integers(0, 4), st.integers(0))
+def test_a_few_free_nodes_among_fixed_ones_get_the_optimum(y, x, side, seed):
+    terms, *_ = problem = random_problem(np.random.default_rng(seed), (6, 7), 3, bounded=True)
+    terms.ceiling[:] = terms.floor
+    terms.floor[y : y + side, x : x + side], terms.ceiling[y : y + side, x : x + side] = 0, 3
+    optimum = equation_6(linear_programme(*problem), *problem)
+    assert equation_6(best_levels(*problem) / 3, *problem) == pytest.approx(optimum, abs=1e-4)
+
+
 @given(st.integers(0))
 def test_an_initial_map_between_levels_gets_the_best_of_all_labellings(seed):
     rng = np.random.default_rng(seed)

@@ -4,6 +4,7 @@ import pytest
 
 from fastsal.errors import OptionError
 from fastsal.stages.refinement import Refinement, refine, remove_islands, working_size
+from fastsal.stages.upsampling import apply_colour_model, fit_colour_model
 
 
 def overlap(a, b):
@@ -24,6 +25,12 @@ def test_a_rough_map_snaps_to_the_object(scene, rough, options):
     saliency = refine(rgb, rough, rough > 0.5, options=Refinement(**options)).map
     assert overlap(saliency > 0.5, truth) > 0.99
     assert 0 <= saliency.min() <= saliency.max() <= 1
+
+
+def test_the_filter_near_the_subject_equals_that_of_the_whole_image(scene, rough):
+    estimate = refine(scene[0], rough, rough > 0.5)
+    whole = fit_colour_model(scene[0], estimate.stages()["without islands"])
+    np.testing.assert_allclose(estimate.map, apply_colour_model(scene[0], whole), atol=1e-5)
 
 
 def test_layers_run_from_coarse_cells_to_pixels_and_improve(scene, rough):
