@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class StoredModel:
         """Read what `save` wrote. Any other file raises `ModelError`."""
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-                size = sum(member.file_size for member in stored.zip.infolist())
+                size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
                 cls.require(size <= MAX_MODEL_BYTES, "it unpacks to over 1 GiB")
                 kind, version = stored["kind"].item(), stored["version"].item()
                 cls.require(kind == cls.KIND, f"it holds a {kind} model")
@@ -67,7 +67,7 @@ class StoredModel:
     def resolve(cls, model: object) -> Self:
         """The model itself, the one at a path, or the shipped one for None."""
         if model is None:
-            return _shipped(cls)
+            return _shipped(cast(Any, cls))
         if isinstance(model, str | os.PathLike):
             return cls.load(model)
         if not isinstance(model, cls):

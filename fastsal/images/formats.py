@@ -7,11 +7,12 @@ exceeds, and it tries every plugin, one of which runs Ghostscript on the file.
 import re
 from importlib import import_module
 from types import ModuleType
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from PIL.ImageFile import ImageFile
 
 from fastsal.errors import ImageError
+from fastsal.images.jpeg import UnlimitedJpeg
 from fastsal.images.samples import check_size
 
 
@@ -53,17 +54,20 @@ def open_header(file: IO[bytes]) -> ImageFile:
     if found is None:
         names = ", ".join(known.name for known in _FORMATS)
         raise ImageError(f"it is not an image in a known format ({names})")
-    plugin = (
-        heif_plugin(ImageError)
-        if found.plugin == "Heif"
-        else import_module(f"PIL.{found.plugin}ImagePlugin")
-    )
     file.seek(0)
-    image = getattr(plugin, f"{found.plugin}ImageFile")(file)
+    image = _opener(found.plugin)(file)
     check_size(image.size)
     if found.name == "TIFF" and image.tag_v2.get(_SUBFILE_TYPE, 0) & _IS_PREVIEW:
         raise ImageError("it starts with a mere preview, as camera raw files do; export a JPEG")
     return image
+
+
+def _opener(plugin: str) -> Any:
+    if plugin == "Jpeg":
+        return UnlimitedJpeg
+    if plugin == "Heif":
+        return heif_plugin(ImageError).HeifImageFile
+    return getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
 
 
 def heif_plugin(error: type[Exception]) -> ModuleType:

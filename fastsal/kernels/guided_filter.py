@@ -94,7 +94,7 @@ def fit_guided(rgb: U8, values: F32, radius: int, eps: float) -> F32:
 
 
 @inline
-def _between(model: F32, plane: int, rows: tuple[int, int, float], x: int) -> Vector:
+def _between(model: F32, plane: int, rows: tuple[int, int, np.float32], x: int) -> Vector:
     above, below, share = rows
     upper = load_first(model, (plane, above, x), LANES, model.shape[2] - x)
     return upper + (load_first(model, (plane, below, x), LANES, model.shape[2] - x) - upper) * share

@@ -46,7 +46,7 @@ def _claim(
     centres: F32,
     k: int,
     window: tuple[int, ...],
-    weight: float,
+    weight: np.float32,
     nearest: F32,
     labels: I32,
 ) -> None:

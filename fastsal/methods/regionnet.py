@@ -60,7 +60,7 @@ class RegionNet:
 
 
 def _sigmoid(logits: F32) -> F32:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
 
 
 def _stages(rgb: U8, inputs: Inputs, logits: Logits) -> dict[str, F32 | U8]:

@@ -26,4 +26,4 @@ def as_features(name: str, features: ArrayLike, max_pixels: int) -> F32:
         )
     if not -1e19 < float(array.min()) <= float(array.max()) < 1e19:
         raise ImageError(f"{name} must be finite, and within ±1e19")
-    return np.require(array, np.float32, "CWE")
+    return np.require(array, np.float32, ["C", "W", "E"])

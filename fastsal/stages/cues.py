@@ -41,7 +41,7 @@ def outside_hull(lab: F32, regions: Regions) -> Bool:
     radius = max(round(np.sqrt(width * height) / 80), 1)
     corners = strongest_peaks(harris_response(lab, radius), _HULL_CORNERS, *margins)
     if len(corners) < 3:
-        return regions.border.any(axis=0)
+        return regions.on_border
     inside = np.zeros((height, width), np.uint8)
     cv2.fillConvexPoly(inside, cv2.convexHull(corners), 1)
     x, y = (regions.centre * (width, height)).astype(np.intp).T

@@ -19,8 +19,7 @@ def best_mask(unary: F32, right: F32, down: F32, strength: float = 1.0) -> Bool:
 def best_levels(terms: Terms, right: F32, down: F32, strength: float = 1.0) -> U8:
     """The levels that minimise Eq. 6. Nodes with one choice matter only beside the others."""
     rows, columns = window = window_around(terms.floor != terms.ceiling, 1)
-    arrays = {name: x for name, x in terms._asdict().items() if isinstance(x, np.ndarray)}
-    inside = terms._replace(**{name: x[window].copy() for name, x in arrays.items()})
+    inside = Terms._make(x[window].copy() if isinstance(x, np.ndarray) else x for x in terms)
     right = right[rows, columns.start : columns.stop - 1].copy()
     down = down[rows.start : rows.stop - 1, columns].copy()
     levels = terms.floor.copy()

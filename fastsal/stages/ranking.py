@@ -14,7 +14,7 @@ def affinities(features: F32, scale: float, *, squared: bool = False) -> F32:
 
 def local_graph(regions: Regions) -> Bool:
     """The graph of Yang et al. (2013): neighbours, their neighbours, and all of the border."""
-    return widen_graph(regions.adjacency, regions.border.any(axis=0))
+    return widen_graph(regions.adjacency, regions.on_border)
 
 
 class Ranker:

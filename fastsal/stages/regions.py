@@ -51,6 +51,11 @@ class Regions:
             touches[side, edge] = True
         return touches
 
+    @property
+    def on_border(self) -> Bool:
+        """(count,): which regions touch any border."""
+        return np.asarray(self.border.any(axis=0))
+
     def mean(self, planes: F32) -> F32:
         """(count, c): the mean of each of the (c, height, width) planes over each region."""
         planes = np.ascontiguousarray(planes, np.float32)

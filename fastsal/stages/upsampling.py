@@ -23,7 +23,7 @@ def apply_colour_model(rgb: U8, model: F32) -> F32:
     width = rgb.shape[1]
     if columns != width:
         wide = cv2.resize(model.reshape(planes * rows, columns), (width, planes * rows))
-        model = np.asarray(wide).reshape(planes, rows, width)
+        model = np.asarray(wide, np.float32).reshape(planes, rows, width)
     return apply_guided(rgb, model)
 
 
@@ -31,5 +31,5 @@ def enlarge(estimate: Estimate, rgb: U8) -> F32:
     """The map at the size of `rgb`, along its edges if the estimate has a colour model."""
     if (model := estimate.colour_model) is not None:
         return apply_colour_model(rgb, model() if callable(model) else model)
-    resized = np.asarray(cv2.resize(estimate.map, (rgb.shape[1], rgb.shape[0])))
+    resized = np.asarray(cv2.resize(estimate.map, (rgb.shape[1], rgb.shape[0])), np.float32)
     return resized.clip(0, 1, out=resized)

@@ -30,7 +30,7 @@ def draw_example(examples: Sequence[Example], index: int, size: Size, rng: Gener
         return paste(scene, examples[index], rng.uniform(0.25, 1.0), rng)
     rgb, mask = reframe(examples[index], size, rng)
     if chance > 1 - _SECOND_SUBJECTS:
-        other = examples[rng.integers(len(examples))]
+        other = examples[int(rng.integers(len(examples)))]
         rgb, mask = paste((rgb, mask), other, rng.uniform(0.3, 0.7), rng)
     return recolour(rgb, rng), mask
 
@@ -55,7 +55,7 @@ def reframe(example: Example, size: Size, rng: Generator) -> Example:
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REFLECT,
     )
-    colours = np.asarray(cv2.cvtColor(warped, cv2.COLOR_RGBA2RGB))
+    colours = np.asarray(cv2.cvtColor(warped, cv2.COLOR_RGBA2RGB), np.uint8)
     return resize(colours, size), np.asarray(cv2.resize(cv2.extractChannel(warped, 3), size))
 
 

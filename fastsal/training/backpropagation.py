@@ -48,6 +48,7 @@ def forward(parameters: Parameters, inputs: Inputs) -> Logits:
             result = _plus(_convolve(x, layer, *parameters[layer.name]), other)
         elif layer.operation == AVERAGE_SIMILAR:
             keys = values[layer.other].reshape(len(nodes), -1)
+            keys -= keys.mean(axis=0)  # else Adam follows rounding errors along this free direction
             weights = jax.nn.softmax(2 * keys @ keys.T - (keys * keys).sum(axis=1))
             result = (weights @ nodes).reshape(x.shape)
         elif layer.operation == POOL:
@@ -84,7 +85,7 @@ def _plus(x: Array, other: Array) -> Array:
 
 
 def loss(logits: Logits, mask: Array) -> Array:
-    """Cross-entropy + soft IoU of the pixels, and a little cross-entropy of the other outputs."""
+    """Cross-entropy, soft IoU and displacement of the pixels; cross-entropy of the rest."""
     truth, chance = mask / 255, jax.nn.sigmoid(logits.pixels)
     has_subject = (truth.max() > 0.5).astype(np.float32)
     # This has the gradient of the cross-entropy, without the cost of its logarithms.
@@ -94,4 +95,11 @@ def loss(logits: Logits, mask: Array) -> Array:
     cells = truth.reshape(GRID, SIDE // GRID, GRID, -1).mean(axis=(1, 3))
     regions = sigmoid_binary_cross_entropy(logits.regions, cells).mean()
     subject = sigmoid_binary_cross_entropy(logits.subject, has_subject)
-    return pixels + has_subject * (1 - iou) + 0.3 * regions + 0.1 * subject
+    shape = 1 - iou + 2 * (_displacement(chance, truth, 0) + _displacement(chance, truth, 1))
+    return pixels + has_subject * shape + 0.3 * regions + 0.1 * subject
+
+
+def _displacement(chance: Array, truth: Array, axis: int) -> Array:
+    """The earth mover's distance between their sums along `axis`, by which crops are placed."""
+    found, wanted = (jnp.cumsum(x.sum(axis)) / (x.sum() + 1) for x in (chance, truth))
+    return abs(found - wanted).mean()

@@ -85,6 +85,7 @@ def train_regionnet(
 def _optimiser(steps: int) -> optax.GradientTransformation:
     """Muon for weight matrices and Adam for the rest, with a short warm-up and a linear decay."""
     warm_up = min(60, steps // 4)
+    caution = min((1500 / steps) ** 0.35, 1)  # a long run is limited by noise, not by distance
 
     def schedule(peak: float) -> optax.Schedule:
         rise = optax.linear_schedule(0, peak, warm_up)
@@ -95,8 +96,8 @@ def _optimiser(steps: int) -> optax.GradientTransformation:
         return "muon" if array.ndim == 2 and len(array) >= 16 else "adam"
 
     rules = {
-        "muon": optax.contrib.muon(schedule(0.015), beta=0.9, weight_decay=0.02),
-        "adam": optax.adam(schedule(0.004)),
+        "muon": optax.contrib.muon(schedule(0.015 * caution), beta=0.9, weight_decay=0.02),
+        "adam": optax.adam(schedule(0.004 * caution)),
     }
     return optax.chain(
         optax.clip_by_global_norm(1), optax.multi_transform(rules, partial(jax.tree.map, choose))

@@ -226,6 +226,16 @@ def test_200_megapixels_within_pillows_limit(saved, monkeypatch):
     assert Image.MAX_IMAGE_PIXELS == 89_478_485
 
 
+@pytest.mark.parametrize("padding", [b"", b"\xff\xff", b"junk", b"\xff\x00", b"\xff\xd0"])
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpegs_own_size_is_found_past_a_preview_and_padding(small, saved, padding, progressive):
+    preview = saved(Image.new("RGB", (8, 8)), "JPEG")
+    data = saved(Image.fromarray(small), "JPEG", progressive=progressive, comment=preview)
+    tables = data.index(b"\xff\xdb", data.index(preview) + len(preview))
+    padded = data[:tables] + padding + data[tables:]
+    np.testing.assert_array_equal(load(padded).rgb(), Image.open(io.BytesIO(data)))
+
+
 def test_too_large_is_refused_from_the_header(saved):
     png = saved(Image.new("L", (1, 1)), "PNG")
     chunk = b"IHDR" + struct.pack(">II", 20000, 13000) + png[24:29]
