@@ -20,7 +20,7 @@ TIE = 0.01
 """Crops that keep within this share of the subject of each other are equally good."""
 TOP_LOSS = 0.02
 """The share that a crop may give up to reach the top of a subject that is too tall for it."""
-HEAD_LOSS = 0.06
+HEAD_LOSS = 0.07
 """The same for a subject as slender as a standing figure, whose head is narrow but matters most."""
 SLENDER = 4
 """Such a subject is over this many times as tall as its mean width."""

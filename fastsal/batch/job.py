@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from fastsal.api import detect, fuse
+from fastsal.api import fuse
 from fastsal.batch import storage
 from fastsal.batch.machine import usable_memory
 from fastsal.batch.products import Product
@@ -15,6 +15,7 @@ from fastsal.batch.tasks import STREAM, Outcome, Status, Task
 from fastsal.errors import FastsalError
 from fastsal.images import Photo, load, read_map
 from fastsal.methods import Method
+from fastsal.result import Saliency
 
 BYTES_PER_PIXEL = 24
 """The peak of a cut-out, the costliest result. Fusion needs up to twice that."""
@@ -74,7 +75,7 @@ class Job:
             return Outcome(Status.FAILED, cause if task.name in cause else f"{task.name}: {cause}")
 
     def _run(self, task: Task, photo: Photo) -> bytes:
-        saliency = detect(photo, method=self.method)
+        saliency = Saliency(photo, self.method)
         if task.other_map:
             other = read_map(_contents(task.other_map), name=task.other_map)
             saliency = fuse(photo, saliency, other)

@@ -12,9 +12,10 @@ from fastsal.batch.inputs import Group, Inputs, may_be_image
 from fastsal.batch.naming import Namer, UserMaps
 from fastsal.batch.products import Product
 from fastsal.batch.record import RECORD_NAME, Record, seen_from
-from fastsal.batch.storage import PARTIAL_NAME, Folder, split_extension
+from fastsal.batch.storage import Folder, split_extension
 from fastsal.batch.tasks import Outcome, Report, Status, Task
 from fastsal.errors import FastsalError, OptionError, OutputError
+from fastsal.files import PARTIAL_NAME
 
 Mode = Literal["new", "resume", "overwrite"]
 

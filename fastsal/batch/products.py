@@ -11,7 +11,7 @@ from fastsal import cropping
 from fastsal.arrays import Size
 from fastsal.errors import check_range
 from fastsal.geometry import Box
-from fastsal.images import OUTPUT_SUFFIXES, encode
+from fastsal.images import OUTPUT_SUFFIXES, encode, to_uint8
 from fastsal.result import Saliency
 
 Picture = Image.Image | NDArray[Any]
@@ -54,7 +54,7 @@ class Map(Product):
     COMMAND = "detect"
 
     def pictures(self, saliency: Saliency) -> Iterator[Picture]:
-        yield saliency.map
+        yield to_uint8(saliency.map)
 
 
 @dataclass(frozen=True, kw_only=True)

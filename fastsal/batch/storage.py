@@ -15,10 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastsal.errors import FastsalError, ImageError, OptionError, OutputError
-from fastsal.files import write_atomically
-
-PARTIAL_NAME = ".fastsal-{}.partial"
-"""What a file is called until it is whole, here and in `write_atomically`."""
+from fastsal.files import PARTIAL_NAME, write_atomically
 
 # An upload to one of these appears whole or not at all, and a rename there is a second upload.
 _OBJECT_STORES = {"s3", "s3a", "gs", "gcs", "abfs", "abfss", "az"}

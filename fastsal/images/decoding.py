@@ -11,14 +11,22 @@ from fastsal.errors import ImageError
 from fastsal.images.formats import open_header
 from fastsal.images.metadata import turn_to_upright
 from fastsal.images.samples import Samples, as_samples, check_size, full_scale
+from fastsal.images.sources import EncodedFile
 
 _READ_BYTES = 1 << 20  # Pillow takes the GIL back after each block
 _WHITE_IS_ZERO = 0
 
 
-def decode(data: bytes, *, reduction: int = 1) -> Image.Image:
-    """The first frame of a file. A JPEG can be decoded at 1/2, 1/4 or 1/8 of its size."""
-    image = open_header(io.BytesIO(data))
+def decode(file: EncodedFile, *, reduction: int = 1) -> Image.Image:
+    """The first frame of a file. A JPEG can be decoded at 1/2, 1/4 or 1/8 of its size.
+
+    This uses up the header.
+    """
+    data, image = file
+    if image.format == "JPEG":  # spares a second parse, which holds the GIL
+        image.fp = io.BytesIO(data)
+    else:
+        image = open_header(io.BytesIO(data))
     if reduction > 1:
         image.draft(None, (image.width // reduction, image.height // reduction))
     if image.format == "PNG" and "transparency" in image.info:

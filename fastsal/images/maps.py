@@ -21,7 +21,7 @@ def read_levels(source: Source, *, name: str | None = None) -> Samples:
     with Reading(name or name_of(source)):
         content = take_in(source)
         if isinstance(content, EncodedFile):
-            content = decode(content.data)
+            content = decode(content)
         if isinstance(content, np.ndarray):
             return _one_channel(as_samples(_narrow_integers(content)))
         image = upright(content)

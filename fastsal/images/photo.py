@@ -43,12 +43,14 @@ class Photo:
     def __init__(self, content: EncodedFile | Image.Image | np.ndarray, name: str) -> None:
         self.name = name
         self._data = b""
+        self._unused: list[EncodedFile] = []  # at most one, which only one thread can pop
         self._jpeg_size: Size | None = None
         self._metadata: Metadata | None = None
         self._rasters: dict[int, _Raster] = {}  # by reduction
         self._srgb: dict[int, U8] = {}
         if isinstance(content, EncodedFile):
             self._data, header = content
+            self._unused.append(content)
             width, height = header.size
             if header.format == "JPEG":
                 sideways = turn_to_upright(header) in SIDEWAYS
@@ -124,11 +126,18 @@ class Photo:
     def _raster(self, reduction: int) -> _Raster:
         if reduction not in self._rasters:
             with Reading(self.name):
-                self._rasters[reduction] = _rasterise(decode(self._data, reduction=reduction))
+                self._rasters[reduction] = _rasterise(decode(self._file(), reduction=reduction))
         return self._rasters[reduction]
 
+    def _file(self) -> EncodedFile:
+        try:
+            return self._unused.pop()
+        except IndexError:
+            return EncodedFile(self._data, open_header(io.BytesIO(self._data)))
+
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_srgb": {}, "_rasters": {} if self._data else self._rasters}
+        rasters = {} if self._data else self._rasters
+        return self.__dict__ | {"_srgb": {}, "_rasters": rasters, "_unused": []}
 
     def __repr__(self) -> str:
         return f"Photo({self.name!r})"

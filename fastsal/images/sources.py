@@ -2,7 +2,6 @@
 
 import io
 import os
-from pathlib import Path
 from types import TracebackType
 from typing import IO, Any, NamedTuple
 
@@ -68,7 +67,7 @@ def take_in(source: Any) -> EncodedFile | Image.Image | NDArray[Any]:
     if isinstance(source, str | os.PathLike):
         if isinstance(source, str) and source.startswith(("http://", "https://")):
             raise ImageError("it is a URL; download it and pass the bytes")
-        with Path(source).open("rb") as file:
+        with open(source, "rb") as file:  # noqa: PTH123 (a Path costs more than the call)
             return _read(file)
     if isinstance(source, bytes | bytearray | memoryview):
         return _read(io.BytesIO(source))

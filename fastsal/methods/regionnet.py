@@ -1,5 +1,6 @@
 """Surroundedness and region features, propagated over the superpixel graph by a small network."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -55,7 +56,7 @@ class RegionNet:
             ramp.clip(0, 1),
             partial(_stages, rgb, inputs, logits),
             partial(fit_colour_model, rgb, ramp, radius=self.radius),
-            confidence=float(_sigmoid(logits.subject)),
+            confidence=0.5 + 0.5 * math.tanh(logits.subject / 2),
         )
 
 

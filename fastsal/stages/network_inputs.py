@@ -47,10 +47,10 @@ def network_inputs(rgb: U8) -> Inputs:
     labels, _ = slic_clusters(lab, GRID, GRID, _COMPACTNESS, _ITERATIONS)
     regions = Regions.from_labels(labels, GRID * GRID, lab)
     surrounded = surroundedness_cues(lab)
-    features = np.hstack(
-        [regions.mean(surrounded), regions.centre, regions.colour, regions.area[:, None]]
-    )
-    planes = rgb_to_lab(rgb), surrounded, features.T.copy().reshape(-1, GRID, GRID)
+    features = np.empty((len(_FEATURES), regions.count), np.float32)
+    parts = regions.mean(surrounded).T, regions.centre.T, regions.colour.T, regions.area[None]
+    np.concatenate(parts, out=features)
+    planes = rgb_to_lab(rgb), surrounded, features.reshape(-1, GRID, GRID)
     image, surrounded, features = (
         standardise(values, *standard) for values, standard in zip(planes, _STANDARDS, strict=True)
     )

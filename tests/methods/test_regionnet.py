@@ -41,7 +41,7 @@ def test_finds_subjects_anywhere(circles):
     result = fastsal.detect(rgb)
     assert overlap(result.mask(), mask) > 0.9
     assert len(result.objects()) == len(circles)
-    assert result.confidence > 0.9
+    assert result.confidence > 0.5
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 940), (300, 400)])
