@@ -18,7 +18,7 @@ HAZE = 0.2
 """Saliency below this share of the peak is background, however much of it there is."""
 TIE = 0.01
 """Crops that keep within this share of the subject of each other are equally good."""
-TOP_LOSS = 0.02
+TOP_LOSS = 0.04
 """The share that a crop may give up to reach the top of a subject that is too tall for it."""
 HEAD_LOSS = 0.07
 """The same for a subject as slender as a standing figure, whose head is narrow but matters most."""
@@ -82,12 +82,25 @@ def _best_offset(
     offset = (offsets[low] + offsets[high]) / 2
     if is_vertical and kept[best] < 1 - TIE:
         top, bottom = np.interp((TIE / 2, 1 - TIE / 2), before, edges)
-        area = float(profile.sum()) / (peak * weights.size) * size[0] * size[1]
-        loss = HEAD_LOSS if (bottom - top) ** 2 > SLENDER * area else TOP_LOSS
-        highest = offsets[_near_best(kept, best, loss)[0]]
-        if highest <= top:  # going part of the way would only cut through the head
+        widths = profile * (size[0] / (peak * weights.shape[1]))
+        is_slender = bottom - top > math.sqrt(SLENDER * float(widths.mean()) * length)
+        highest = offsets[_near_best(kept, best, HEAD_LOSS if is_slender else TOP_LOSS)[0]]
+        if _is_portrait(widths, edges[1:] - top, window):
+            offset = min(offset, top - HEADROOM * window)
+        elif highest <= top:  # going part of the way would only cut through the head
             offset = min(offset, max(highest, top - HEADROOM * window))
     return min(max(round(offset), first), last)
+
+
+def _is_portrait(widths: F32, depths: F64, window: int) -> bool:
+    """Whether a subject of these widths, at these depths below its top, is a head and a body.
+
+    The head is round and fits the window, above a neck. The body is wider, and leaves the image.
+    """
+    head, body = np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1]
+    is_head = (0.8 * head < depths) & (depths < 2 * head) & (abs(depths / window - 0.6) < 0.4)
+    is_neck = (0.3 * head < widths) & (widths < 0.8 * head)
+    return bool((is_head & is_neck & (body > 1.6 * head) & (widths[-1] > head)).any())
 
 
 def _near_best(kept: F64, best: int, loss: float) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from skimage import data
 
 import fastsal
 from fastsal import Box, OptionError
@@ -122,6 +123,19 @@ def test_of_two_far_objects_the_better_is_kept_whole():
 def test_a_tall_figure_keeps_its_head():
     head, body = Box(130, 40, 40, 45), Box(115, 85, 70, 290)
     assert found(head, body, size=(300, 400)).crop_box(aspect=16 / 9).contains(head)
+
+
+@pytest.mark.parametrize(("height", "is_portrait"), [(260, True), (200, False)])
+def test_a_portrait_keeps_its_head_but_a_vase_keeps_its_body(height, is_portrait):
+    head, neck, body = Box(110, 30, 80, 90), Box(130, 120, 40, 20), Box(40, 140, 220, height)
+    crop = found(head, neck, body, size=(300, 400)).crop_box(aspect=16 / 9)
+    assert crop.contains(head) == is_portrait
+
+
+@pytest.mark.parametrize(("sample", "face"), [("astronaut", (180, 70)), ("camera", (190, 100))])
+def test_wide_crops_of_real_people_keep_their_faces(sample, face):
+    result = fastsal.detect(getattr(data, sample)())
+    assert result.crop_box(aspect=16 / 9).contains(Box(*face, 80, 90))
 
 
 def test_a_tall_even_subject_keeps_its_top():

@@ -1,6 +1,7 @@
 """Running again into a folder loses nothing, and never passes old results off as new."""
 
 import errno
+import io
 import os
 import shutil
 import time
@@ -129,16 +130,15 @@ def test_an_interrupted_overwrite_leaves_no_old_result_behind(cli, contents, mon
 
 
 def test_a_full_disk_stops_the_run_and_leaves_no_part_of_a_file(cli, contents, monkeypatch):
-    write = Path.write_bytes
-
-    def fill_up(path, data):
-        if Path("out/a.png").exists():
-            write(path, data[:100])
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return write(path, data)
+    class FullDisk(io.FileIO):
+        def write(self, data):
+            if Path("out/a.png").exists():
+                super().write(data[:100])
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            return super().write(data)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", fill_up)
+        patch.setattr("fastsal.files.open", FullDisk, raising=False)
         message = cli("detect in -o out -j 1", code=1).stderr
     assert message.count("No space left") == 1
     assert "--resume" in message
@@ -150,7 +150,7 @@ def test_resume_sweeps_up_what_a_killed_write_left(cli, contents, monkeypatch):
     cli("detect in -o out")
     whole = contents("out", hidden=True)
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", lambda *_: None)
+        patch.setattr(os, "replace", lambda *_: None)
         storage.write("out/x/d.png", b"half")
     assert len(contents("out", hidden=True)) == len(whole) + 1
     cli("detect in -o out --resume")
