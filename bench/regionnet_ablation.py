@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 import fastsal
+from fastsal.batch.process import dedicate_process
 from fastsal.datasets import find_pairs
 from fastsal.images import to_uint8
 from fastsal.kernels.lab import rgb_to_lab
@@ -89,10 +90,11 @@ def main():
     parser = argparse.ArgumentParser("python -m bench.regionnet_ablation", description=__doc__)
     parser.add_argument("training_set")
     parser.add_argument("test_set")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", action="append", metavar="WORDS", help="rows with these words")
     args = parser.parse_args()
+    dedicate_process()
     print("| variant | max-F | MAE | wF |\n|---|---|---|---|")
     for label, patches in variants().items():
         if any(words in label for words in args.only or [""]):

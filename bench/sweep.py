@@ -46,7 +46,7 @@ COMMANDS = [
 def best_time(function):
     """Quick calls are repeated, which also leaves out the loading of kernels."""
     first = timeit.timeit(function, number=1)
-    return min([first, *timeit.repeat(function, number=1, repeat=3 if first < 0.3 else 0)])
+    return min([first, *timeit.repeat(function, number=1, repeat=3 if first < 0.4 else 0)])
 
 
 def time_method(method, rgb, path):

@@ -23,21 +23,17 @@ def matte(saliency: F32, threshold: float | None) -> U8:
     return np.asarray(cv2.LUT(to_uint8(saliency), smoothstep))
 
 
-def cut_out(image: Image.Image, alpha: U8) -> Image.Image:
-    """`image` with its opacity scaled by `alpha`. What is cut away is erased, not just hidden."""
-    pixels = np.asarray(image)
-    if image.mode == "RGBA":
+def cut_out(pixels: U8, alpha: U8) -> Image.Image:
+    """RGB or RGBA `pixels` with their opacity scaled by `alpha`. What is cut away is erased."""
+    if pixels.shape[2] == 4:
         alpha = np.asarray(cv2.multiply(alpha, cv2.extractChannel(pixels, 3), scale=1 / 255))
-    else:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
-    pixels = cv2.insertChannel(alpha, cv2.copyTo(pixels, alpha), 3)
-    cut = Image.fromarray(pixels)
-    cut.info.update(image.info)
-    return cut
+    kept = cv2.copyTo(pixels, alpha)
+    rgba = kept if pixels.shape[2] == 4 else cv2.cvtColor(kept, cv2.COLOR_RGB2RGBA)
+    return Image.fromarray(cv2.insertChannel(alpha, rgba, 3))
 
 
 def heat_overlay(rgb: U8, saliency: F32) -> Image.Image:
     """The map in false colour over the photo."""
     heat = cv2.applyColorMap(to_uint8(saliency), cv2.COLORMAP_INFERNO)
-    heat = cv2.cvtColor(heat, cv2.COLOR_BGR2RGB)
-    return Image.fromarray(cv2.addWeighted(heat, _HEAT_SHARE, rgb, 1 - _HEAT_SHARE, 0))
+    heat = cv2.cvtColor(heat, cv2.COLOR_BGR2RGB, heat)
+    return Image.fromarray(cv2.addWeighted(heat, _HEAT_SHARE, rgb, 1 - _HEAT_SHARE, 0, heat))

@@ -197,8 +197,10 @@ class Saliency:
     ) -> Image.Image:
         """The subject as RGBA with smooth edges, or as sRGB on a `background` such as "white"."""
         ground = None if background is None else parse_colour(background)
-        image = self.photo.render(keep_profile=keep_profile and ground is None)
-        cut = compositing.cut_out(image, compositing.matte(self.map, self._threshold()))
+        pixels, profile = self.photo.pixels(keep_profile=keep_profile and ground is None)
+        cut = compositing.cut_out(pixels, compositing.matte(self.map, self._threshold()))
+        if profile:
+            cut.info["icc_profile"] = profile
         return cut if ground is None else flatten(cut, ground)
 
     def overlay(self) -> Image.Image:

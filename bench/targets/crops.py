@@ -5,6 +5,7 @@ import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -12,6 +13,7 @@ import fastsal
 from bench import inputs
 from bench.crops import ASPECTS, CROPPERS, crop_size, shares_kept, write_camera_jpeg
 from bench.trial import Row, bounded, versus
+from fastsal import cropping
 from fastsal.datasets import find_pairs, read_mask
 from fastsal.images import load
 from fastsal.sheets import DEMO_PHOTO
@@ -51,6 +53,9 @@ def bad_crop_rows(trial):
     ours, rivals = bad.pop("fastsal"), "; ".join(f"{name} {bad[name]}" for name in bad)
     yield bounded("bad crops, %, every 10th photo", ours, at_most=3, detail=rivals)
     yield Row("bad crops, %, all photos", f"{percent_bad(CROPPERS['fastsal'], pairs):g}")
+    with patch.multiple(cropping, TOP_LOSS=0, HEAD_LOSS=0, _is_portrait=lambda *_: False):
+        tenth, every = (percent_bad(CROPPERS["fastsal"], some) for some in (pairs[::10], pairs))
+    yield Row("  without the preference for tops", f"{every:g}", detail=f"every 10th: {tenth:g}")
 
 
 def crop_time_rows(trial):

@@ -107,6 +107,11 @@ class Photo:
         image.info["icc_profile"] = profile
         return image
 
+    def pixels(self, *, keep_profile: bool = False) -> tuple[U8, bytes | None]:
+        """`render` of the whole photo as an array, and its profile. Do not write to the array."""
+        raster = self._raster(1)
+        return raster if keep_profile or not raster.profile else (np.asarray(self.render()), None)
+
     def metadata(self) -> Metadata:
         """Its EXIF and XMP, for an output that is to keep them."""
         if self._metadata is None:

@@ -58,7 +58,7 @@ def test_locate_prints_a_line_an_image_in_the_order_given(cli, make, result):
 def test_several_crops_come_from_one_detection(cli, make, contents, monkeypatch):
     make("in/a.jpg")
     calls = []
-    monkeypatch.setattr(job, "detect", lambda *a, **k: calls.append(1) or fastsal.detect(*a, **k))
+    monkeypatch.setattr(job, "Saliency", lambda *a: calls.append(1) or fastsal.Saliency(*a))
     cli("crop in -o out --size 40x20 --size 10x30 --size 40x20 --aspect 16:9 --subject")
     assert list(contents("out")) == ["a-10x30.jpg", "a-16by9.jpg", "a-40x20.jpg", "a-subject.jpg"]
     assert pixels("out/a-10x30.jpg").shape == (30, 10, 3)
