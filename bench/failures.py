@@ -16,7 +16,6 @@ CASES = {
     "many subjects": data.coins,
     "faint and narrow": data.rocket,
     "a close-up": data.chelsea,
-    "clutter": lambda: data.stereo_motorcycle()[0],
 }
 HEIGHT = 180
 
