@@ -49,15 +49,15 @@ def best_time(function):
     return min([first, *timeit.repeat(function, number=1, repeat=3 if first < 0.4 else 0)])
 
 
-def time_method(method, rgb, path):
+def method_seconds(method, rgb, path):
     return best_time(lambda: full_map(rgb, method))
 
 
-def time_job(job, rgb, path):
+def job_seconds(job, rgb, path):
     return best_time(lambda: JOBS[job](fastsal.detect(path)))
 
 
-def time_command(line, rgb, path):
+def command_seconds(line, rgb, path):
     command = [sys.executable, "-m", "fastsal", *line.split(), path]
 
     def run():
@@ -69,9 +69,9 @@ def time_command(line, rgb, path):
 
 
 TABLES = {
-    "methods": {name: partial(time_method, name) for name in METHODS},
-    "jobs": {name: partial(time_job, name) for name in JOBS},
-    "commands": {line.partition(" -")[0]: partial(time_command, line) for line in COMMANDS},
+    "methods": {name: partial(method_seconds, name) for name in METHODS},
+    "jobs": {name: partial(job_seconds, name) for name in JOBS},
+    "commands": {line.partition(" -")[0]: partial(command_seconds, line) for line in COMMANDS},
 }
 
 

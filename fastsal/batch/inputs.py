@@ -39,7 +39,8 @@ def read_list(file: BufferedIOBase) -> Iterator[list[str]]:
         text = os.fsdecode(data if data.endswith(b"\n") else data + file.readline())
         if "\0" in text:
             raise OptionError("the list of files must be UTF-8 text, with one path a line")
-        yield [path for path in re.split(r"\r?\n|\A\ufeff", text) if path]
+        lines = (line.rstrip(" \t") for line in re.split(r"[\r\n]|\A\ufeff", text))
+        yield [path for path in lines if path]
 
 
 def walk(path: str, report: Report, *, inside: tuple[str, ...] = ()) -> Iterator[Group]:

@@ -189,14 +189,6 @@ def pick(typing: Any, vector: Any, start: Any, step: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def interleave(typing: Any, a: Any, b: Any) -> Any:
-    """a0, b0, a1, b1, ..."""
-    order = [lane + side for lane in range(a.lanes) for side in (0, a.lanes)]
-    result = VectorType(a.dtype, 2 * a.lanes)
-    return result(a, a), lambda c, builder, _, args: shuffle(builder, args[0], args[1], order)
-
-
-@intrinsic
 def bits(typing: Any, mask: Any) -> Any:
     """A comparison of up to 64 lanes as an int64, lane 0 in the lowest bit."""
 

@@ -54,6 +54,13 @@ def test_a_list_as_people_save_it(cli, make, contents):
     assert "UTF-8" in cli("locate --files-from -", input=listed.encode("utf-16"), code=2).stderr
 
 
+@pytest.mark.parametrize("end", ["\r", "  \n", "\t\r\n", "\n \n"])
+def test_a_list_may_end_its_lines_as_editors_do(cli, make, contents, end):
+    make("a b.jpg", "c.jpg")
+    cli("detect --files-from - -o out", input=f"a b.jpg{end}c.jpg{end}".encode())
+    assert list(contents("out")) == ["a b.png", "c.png"]
+
+
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_bad_files_are_named_and_the_rest_finish(cli, make, contents, jobs):
     make("in/a.jpg", "in/cut.jpg", "in/z.jpg")

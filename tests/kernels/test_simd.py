@@ -7,8 +7,8 @@ from fastsal.kernels.simd import (
     LANES,
     bits,
     convert,
-    interleave,
     iota,
+    lanes_of,
     load,
     max_of,
     min_of,
@@ -29,7 +29,7 @@ def operators(a, b, out):
     store(out, (1, 0), min(x, y))
     store(out, (2, 0), max(7, y))
     store(out, (3, 0), where(x > y, x, splat(a[0], LANES)))
-    store(out, (4, 0), pick(interleave(x, y), 1, 3, LANES))
+    store(out, (4, 0), pick(y, 1, 3, lanes_of(x)))
     return (
         min_of(x),
         max_of(x),
@@ -62,8 +62,7 @@ def test_operators_equal_numpy(rng, dtype):
     a, b = rng.integers(-120, 120, (2, LANES)).astype(dtype)
     out = np.empty((5, LANES), dtype)
     low, high, total, mask = operators(a, b, out)
-    woven = np.stack([a, b], axis=1).ravel()
-    picked = woven.take(1 + 3 * np.arange(LANES), mode="wrap")
+    picked = b.take(1 + 3 * np.arange(LANES), mode="wrap")
     expected = [a + b * 3 - 1, np.minimum(a, b), np.maximum(7, b), np.where(a > b, a, a[0]), picked]
     np.testing.assert_array_equal(out, expected)
     assert (low, high, total) == (a.min(), a.max(), a.sum(dtype=float) + sum(range(LANES)))
