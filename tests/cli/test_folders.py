@@ -78,8 +78,8 @@ def test_bad_files_are_named_and_the_rest_finish(cli, make, contents, jobs):
 
 def test_an_unforeseen_error_costs_one_image(cli, make, monkeypatch):
     make("in/a.jpg", "in/b.jpg")
-    real = job.detect
-    monkeypatch.setattr(job, "detect", lambda p, **k: 1 / 0 if "a.jpg" in p.name else real(p, **k))
+    real = job.Saliency
+    monkeypatch.setattr(job, "Saliency", lambda p, m: 1 / 0 if "a.jpg" in p.name else real(p, m))
     result = cli("locate in", code=1)
     assert "in/a.jpg: ZeroDivisionError" in result.stderr
     assert "in/b.jpg" in result.stdout
