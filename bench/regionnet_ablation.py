@@ -57,7 +57,7 @@ def variants():
     )
     no_superpixels = patch.object(inputs, "_COMPACTNESS", 1e6)
     return {
-        "as shipped": [],
+        "all parts": [],
         "without surroundedness": [no_cues],
         "with the boundary and hull cues": [
             patch.dict(inputs.CHANNELS, features=inputs.CHANNELS["features"] + 5),
