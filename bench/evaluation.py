@@ -5,7 +5,6 @@ from itertools import repeat
 import fastsal
 from bench import inputs
 from bench.kernels import peak_bytes
-from bench.methods import SIZES
 from fastsal.images import to_uint8
 
 
@@ -15,12 +14,12 @@ def map_and_mask(size):
 
 
 class OneMap:
-    params = tuple(SIZES)
+    params = tuple(inputs.SIZES)
     param_names = ("size",)
     timeout = 300
 
     def setup(self, size):
-        self.map, self.mask = map_and_mask(SIZES[size])
+        self.map, self.mask = map_and_mask(inputs.SIZES[size])
         self.time_evaluate(size)
 
     def time_evaluate(self, size):
