@@ -1,4 +1,4 @@
-"""Time every method and command at every size, on a photo and on hard images. Linux only.
+"""Time every method and command at every size, on a photo and on hard images.
 
     python -m bench.sweep [methods] [jobs] [commands]
 

@@ -40,7 +40,8 @@ class StoredModel:
         """Read what `save` wrote. Any other file raises `ModelError`."""
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-                size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+                members = cast(zipfile.ZipFile, stored.zip).infolist()
+                size = sum(member.file_size for member in members)
                 cls.require(size <= MAX_MODEL_BYTES, "it unpacks to over 1 GiB")
                 kind, version = stored["kind"].item(), stored["version"].item()
                 cls.require(kind == cls.KIND, f"it holds a {kind} model")

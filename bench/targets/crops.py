@@ -52,7 +52,7 @@ def bad_crop_rows(trial):
     bad = {name: percent_bad(cropper, pairs[::10]) for name, cropper in CROPPERS.items()}
     ours, rivals = bad.pop("fastsal"), "; ".join(f"{name} {bad[name]}" for name in bad)
     yield bounded("bad crops, %, every 10th photo", ours, at_most=3, detail=rivals)
-    yield Row("bad crops, %, all photos", f"{percent_bad(CROPPERS['fastsal'], pairs):g}")
+    yield bounded("bad crops, %, all photos", percent_bad(CROPPERS["fastsal"], pairs), at_most=3)
     with patch.multiple(cropping, TOP_LOSS=0, HEAD_LOSS=0, _is_portrait=lambda *_: False):
         tenth, every = (percent_bad(CROPPERS["fastsal"], some) for some in (pairs[::10], pairs))
     yield Row("  without the preference for tops", f"{every:g}", detail=f"every 10th: {tenth:g}")

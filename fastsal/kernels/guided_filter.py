@@ -6,16 +6,7 @@ from fastsal.arrays import F32, U8
 from fastsal.kernels.box_filter import BLOCK, box_filter, window_means
 from fastsal.kernels.jit import inline, kernel
 from fastsal.kernels.memory import aligned
-from fastsal.kernels.simd import (
-    LANES,
-    Vector,
-    convert,
-    load,
-    load_first,
-    pick,
-    store,
-    store_first,
-)
+from fastsal.kernels.simd import LANES, Vector, convert, load, load_first, pick, store, store_first
 
 _BYTES = 3 * LANES
 _MOMENTS = 13

@@ -1,6 +1,5 @@
 """Surroundedness and region features, propagated over the superpixel graph by a small network."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -56,7 +55,7 @@ class RegionNet:
             ramp.clip(0, 1),
             partial(_stages, rgb, inputs, logits),
             partial(fit_colour_model, rgb, ramp, radius=self.radius),
-            confidence=0.5 + 0.5 * math.tanh(logits.subject / 2),
+            confidence=float(_sigmoid(logits.subject)),
         )
 
 

@@ -93,8 +93,8 @@ class Logits(NamedTuple):
     """(SIDE, SIDE)."""
     regions: F32
     """(GRID, GRID): of the cell at each region's place."""
-    subject: float
-    """That the image has a subject at all."""
+    subject: F32
+    """A scalar: that the image has a subject at all."""
 
 
 def weight_shapes(layers: Sequence[Layer]) -> dict[str, tuple[int, int, int, int]]:
@@ -143,5 +143,4 @@ class Network(StoredModel):
 
     def predict(self, inputs: Inputs) -> Logits:
         pixels, regions, subject = run_layers(*self._unpacked, inputs[:3], *inputs[3:])
-        votes = subject[..., 0].ravel().tolist()
-        return Logits(unfold_quarters(pixels), regions[..., 0], sum(votes) / len(votes))
+        return Logits(unfold_quarters(pixels), regions[..., 0], subject[..., 0].mean())

@@ -41,7 +41,7 @@ def test_finds_subjects_anywhere(circles):
     result = fastsal.detect(rgb)
     assert overlap(result.mask(), mask) > 0.9
     assert len(result.objects()) == len(circles)
-    assert result.confidence > 0.5
+    assert result.confidence > (0.9 if mask.mean() > 0.01 else 0.7)  # less sure of a speck
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 940), (300, 400)])
